@@ -19,6 +19,7 @@ mod places;
 mod plain;
 pub mod policy;
 mod prelude;
+mod projects;
 mod python;
 mod ruby;
 mod rust;
@@ -32,6 +33,7 @@ pub mod tooling;
 
 pub use extract::is_constant_name;
 pub use policy::{Located, Policy, Tree};
+pub use projects::Projects;
 pub use syntax::STACK_BYTES;
 
 use self::extract::{Extractor, Lowering};

@@ -281,7 +281,8 @@ impl<'a> Resolver<'a> {
 
 fn module_value(located: Located, from: FileId, spec: &str) -> Value<'_> {
     match located {
-        Located::File(file) => Value::Scope(DefId::file(file)),
+        Located::Several(_) => Value::Unknown,
+        Located::File(file) | Located::WithVariants(file, _) => Value::Scope(DefId::file(file)),
         Located::Package(package) => Value::Package(package.into(), from),
         Located::Folder(folder) => Value::Folder(folder.into()),
         Located::Outside(_) => Value::Foreign(names::last_segment(spec)),

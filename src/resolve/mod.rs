@@ -92,6 +92,7 @@ struct Resolver<'a> {
     names: FxHashMap<(DefId, &'a str, Want), Option<Value<'a>>>,
     /// The headers that each file includes, at any depth.
     included: FxHashMap<FileId, Rc<FxHashSet<FileId>>>,
+    projects: lang::Projects,
     /// The declarations behind the `Type`s that have been made.
     type_defs: FxHashMap<TypeId, DefId>,
     depth: u32,
@@ -110,6 +111,7 @@ impl<'a> Resolver<'a> {
             modules: FxHashMap::default(),
             names: FxHashMap::default(),
             included: FxHashMap::default(),
+            projects: lang::Projects::default(),
             type_defs: FxHashMap::default(),
             depth: 0,
         })

@@ -33,6 +33,10 @@ pub trait Tree {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Located {
     File(FileId),
+    /// Files that are all loaded, or of which each build takes one.
+    Several(Vec<FileId>),
+    /// A file, and those that stand in for it on some platforms.
+    WithVariants(FileId, Vec<FileId>),
     /// Files that share their top-level names.
     Package(String),
     /// A folder that is a module though no file stands for it.

@@ -57,7 +57,15 @@ fn package_key(name: &str) -> String {
     format!("python package {name}")
 }
 
-pub fn publish_location(x: &mut Extractor) {
+pub fn loaded(_: &mut Extractor, _: Syn) -> Option<ExprId> {
+    None
+}
+
+pub fn manifest(_: &str, _: &str) -> Option<Manifest> {
+    None
+}
+
+pub fn publish_location(x: &mut Extractor, _: Syn) {
     let path = x.path;
     if paths::file_name(path) == "__init__.py" {
         x.published.push(package_key(paths::file_name(paths::folder(path))));

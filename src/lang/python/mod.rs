@@ -49,6 +49,7 @@ pub static PYTHON: Language = Language {
         begin,
         annotation: types::annotation,
         pattern,
+        manifest: imports::manifest,
         is_dynamic: true,
         string_type: "str",
         visibility: |_, node| imports::visibility_of(node.field_text("name")),
@@ -122,7 +123,7 @@ const ROLES: Roles = &[
 ];
 
 fn begin(x: &mut Extractor, root: Syn) {
-    imports::publish_location(x);
+    imports::publish_location(x, root);
     imports::apply_all(x, root);
     if let Some(docstring) = root.first().and_then(Syn::first).filter(|node| node.is("string")) {
         let text = docstring.unquoted().trim();
@@ -147,7 +148,7 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
             x.values(node.inside("arguments").skip(1));
             x.annotation(Some(target))
         }
-        _ => x.call(callee, arguments),
+        _ => imports::loaded(x, node).unwrap_or_else(|| x.call(callee, arguments)),
     }
 }
 

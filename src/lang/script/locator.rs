@@ -12,6 +12,8 @@ fn package_key(name: &str) -> String {
     format!("npm package {name}")
 }
 
+pub fn publish(_: &mut Extractor, _: Syn) {}
+
 pub fn manifest(path: &str, text: &str) -> Option<Manifest> {
     let name = paths::file_name(path);
     let is_config = (name.contains("tsconfig") || name.starts_with("jsconfig")) && name.ends_with(".json");

@@ -3,6 +3,7 @@
 mod classes;
 mod components;
 mod functions;
+mod loaders;
 mod locator;
 mod modules;
 mod pages;
@@ -56,7 +57,10 @@ const fn language(name: &'static str, is_typed: bool, grammars: &'static [(&[&st
         tooling: &tools::TOOLING,
         grammars,
         lowering: Lowering {
-            begin: |x, _| x.visibility = Visibility::Local,
+            begin: |x, root| {
+                locator::publish(x, root);
+                x.visibility = Visibility::Local;
+            },
             annotation: types::annotation,
             pattern,
             manifest: locator::manifest,
@@ -163,9 +167,10 @@ const ROLES: Roles = &[
 ];
 
 fn call(x: &mut Extractor, node: Syn) -> ExprId {
-    if let Some(module) = modules::loaded(x, node) {
+    if let Some(module) = loaders::loaded(x, node) {
         return module;
     }
+    loaders::depend(x, node);
     if functions::test_callback(x, node) {
         return ExprId::UNKNOWN;
     }
@@ -190,6 +195,7 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
 }
 
 fn construction(x: &mut Extractor, node: Syn) -> ExprId {
+    loaders::depend(x, node);
     let Some(written) = node.field("constructor") else { return ExprId::UNKNOWN };
     let (class, line) = x.unreferred(written, Want::Callable);
     let made = x.construct(class, line, &x.arguments(node.field("arguments")));

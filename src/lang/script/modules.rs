@@ -1,5 +1,6 @@
 //! Imports and exports, in both module systems.
 
+use super::loaders::loaded;
 use super::{classes, functions, is_function, unwrapped};
 use crate::lang::prelude::*;
 
@@ -112,14 +113,6 @@ pub fn common_export(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId>
         x.bind_in(DeclId::FILE, DEFAULT, as_default, Visibility::Exported);
     }
     Some(value)
-}
-
-/// The module of `require("…")` or `import("…")`.
-pub fn loaded(x: &mut Extractor, call: Syn) -> Option<ExprId> {
-    let is_loading = matches!(call.field_text("function"), "require" | "import");
-    let spec = call.inside("arguments").next().filter(|spec| is_loading && spec.is("string"))?;
-    let module = x.module(spec.unquoted());
-    Some(x.refer(module, call.line(), Usage::Import))
 }
 
 /// A loaded module, or a member of one.
