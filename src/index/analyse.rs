@@ -8,7 +8,9 @@ use super::fingerprints;
 use crate::lang::{self, Extracted};
 use crate::model::facts::{Facts, Interface};
 use crate::model::routes::RouteRole;
-use crate::model::{ChunkStats, FileClass, Key, Links, Node, Outline, Symbol, SymbolKind, TestRole, paths};
+use crate::model::{
+    ChunkStats, Contribution, FileClass, Key, Links, Node, Outline, Symbol, SymbolKind, TestRole, paths,
+};
 use crate::resolve::Resolution;
 use crate::store::{self, Catalog, FileEntry, FileRecord, Part, Postings};
 use crate::text::{self, Encoding, Source, terms};
@@ -179,6 +181,12 @@ pub fn link_postings(catalog: &Catalog, file: crate::model::FileId, resolution: 
     }
     for &key in &resolution.dependencies {
         postings.add(&catalog[file], key, []);
+    }
+    let mut given: Vec<&Contribution> = resolution.inference.contributions.iter().collect();
+    given.sort_unstable();
+    for same in given.chunk_by(|a, b| a.slot == b.slot) {
+        let values: Vec<_> = same.iter().map(|contribution| (contribution.round, &contribution.seen)).collect();
+        postings.add_value(&catalog[file], same[0].slot.given(), &values);
     }
     postings
 }

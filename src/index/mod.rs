@@ -9,7 +9,9 @@ mod base;
 pub mod cancel;
 mod changes;
 mod fingerprints;
+mod linking;
 mod refresh;
+mod slots;
 mod snapshot;
 #[cfg(test)]
 mod tests;

@@ -4,8 +4,7 @@
 //! and new interface gives the names that changed. Resolving a file records each name that it asked about, so those
 //! postings then tell which other files must be resolved again.
 
-use std::collections::BTreeSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, mpsc};
 use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
@@ -13,14 +12,15 @@ use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
 use super::analyse::{Analysis, analyse, link_postings};
+use super::linking::{Linked, Linking};
 use super::snapshot::StoredFacts;
 use crate::config::Config;
+use crate::lang;
 use crate::model::facts::{Facts, Interface};
-use crate::model::{FileId, History, Key, Stamp, hash_bytes, hash_of};
-use crate::store::{Build, Catalog, Family, FileEntry, FileRecord, Part, Postings, Store, View};
+use crate::model::{Contribution, FileId, History, Key, Stamp, hash_bytes, hash_of};
+use crate::store::{self, Build, Catalog, Family, FileEntry, FileRecord, Part, Postings, Store, View};
 use crate::text::{Encoding, printable};
 use crate::workspace::{self, Found, Scan, Workspace};
-use crate::{lang, resolve};
 
 const BUILDS_REMEMBERED: usize = 5;
 
@@ -98,7 +98,7 @@ impl Survey {
 }
 
 /// Threads with stacks deep enough for parsing and resolving.
-fn pool() -> Result<&'static rayon::ThreadPool> {
+pub(super) fn pool() -> Result<&'static rayon::ThreadPool> {
     static POOL: LazyLock<Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
         LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(lang::STACK_BYTES).build());
     POOL.as_ref().map_err(|error| anyhow!("cannot start threads: {error}"))
@@ -112,16 +112,16 @@ pub(super) fn in_parallel<'i, I: Sync, T: Send>(
 }
 
 /// Runs `work` on each item in parallel, and hands the results to `take` on this thread.
-fn pipeline<I: Sync, T: Send>(
-    items: &[I],
-    work: impl Fn(&I) -> T + Sync,
+pub(super) fn pipeline<I: Send, T: Send>(
+    items: impl IntoIterator<Item = I, IntoIter: Send>,
+    work: impl Fn(I) -> T + Sync,
     mut take: impl FnMut(usize, T) -> Result<()>,
 ) -> Result<()> {
     let pool = pool()?;
     let (sender, receiver) = mpsc::sync_channel(256);
     pool.in_place_scope(|scope| {
-        let work = &work;
-        scope.spawn(move |_| _ = items.iter().par_bridge().try_for_each(|item| sender.send(work(item)).ok()));
+        let (work, items) = (&work, items.into_iter());
+        scope.spawn(move |_| _ = items.par_bridge().try_for_each(|item| sender.send(work(item)).ok()));
         receiver.into_iter().enumerate().try_for_each(|(done, result)| take(done + 1, result))
     })
 }
@@ -193,6 +193,8 @@ struct Pending {
     dirty: Vec<Key>,
     /// The facts of the files that were read.
     fresh: Vec<(FileId, Facts)>,
+    /// By path key, what the files that were replaced or removed had given to inference.
+    withdrawn: BTreeMap<Key, Vec<Contribution>>,
     text: Postings,
     names: Postings,
     /// The files whose records have changed.
@@ -205,6 +207,9 @@ impl Update<'_> {
         for (_, file) in self.before.iter().filter(|(_, file)| self.catalog.find(&file.path).is_none()) {
             let interface: Interface = self.store.part(file, Part::Interface).unwrap_or_default();
             self.pending.dirty.extend(interface.into_iter().map(|(key, _)| key).chain([file.path_key]));
+            self.pending
+                .withdrawn
+                .insert(file.path_key, self.store.part(file, Part::Contributions).unwrap_or_default());
             self.store.remove_file(file)?;
             self.pending.build.removed += 1;
         }
@@ -252,6 +257,7 @@ impl Update<'_> {
             for (one, other) in [(&earlier, &interface), (&interface, &earlier)] {
                 pending.dirty.extend(one.iter().filter(|name| other.binary_search(name).is_err()).map(|(key, _)| key));
             }
+            pending.withdrawn.insert(entry.path_key, self.store.part(entry, Part::Contributions).unwrap_or_default());
             self.store.remove_parts(entry)?;
         } else if self.before.len() > 0 {
             pending.dirty.extend(interface.into_iter().map(|(key, _)| key).chain([entry.path_key]));
@@ -275,25 +281,33 @@ impl Update<'_> {
         for &key in BTreeSet::from_iter(&self.pending.dirty) {
             affected.extend(self.store.files_with(&self.catalog, Family::Links, key));
         }
-        let (catalog, affected) = (&self.catalog, Vec::from_iter(affected));
-        let snapshot = StoredFacts::new(self.store, catalog, std::mem::take(&mut self.pending.fresh));
-        let link = |&file: &FileId| {
-            let outcome = catch_unwind(AssertUnwindSafe(|| resolve::resolve(&snapshot, file)));
-            let (has_failed, mut resolution) = (outcome.is_err(), outcome.unwrap_or_default());
+        let (store, catalog, before, progress) = (self.store, &self.catalog, self.before, self.progress);
+        let snapshot = StoredFacts::new(store, catalog, std::mem::take(&mut self.pending.fresh));
+        let withdrawn = std::mem::take(&mut self.pending.withdrawn);
+        let files = Linking { store, before, catalog, snapshot: &snapshot, progress, withdrawn }.link(affected)?;
+        drop(snapshot);
+        let encode = |Linked { file, mut resolution, has_failed, .. }| {
+            resolution.conclude();
             for import in &mut resolution.links.outside_imports {
                 (import.module, import.package) = (printable(&import.module), printable(&import.package));
             }
-            (file, has_failed, link_postings(catalog, file, &resolution), catalog.encode_links(resolution.links))
+            let (found, given) =
+                (link_postings(catalog, file, &resolution), store::encode(&resolution.inference.contributions));
+            (
+                file,
+                has_failed,
+                found,
+                [(Part::Contributions, given), (Part::Links, catalog.encode_links(resolution.links))],
+            )
         };
         let (mut postings, mut outcomes) = (Postings::default(), Vec::new());
-        pipeline(&affected, link, |done, (file, has_failed, found, encoded)| {
-            (self.progress)(Stage::Resolving, done, affected.len());
+        pipeline(files, encode, |_, (file, has_failed, found, parts)| {
             outcomes.push((file, has_failed));
             postings.append(found);
-            self.store.put_part(&catalog[file], Part::Links, &encoded)
+            parts.iter().try_for_each(|(part, encoded)| store.put_part(&catalog[file], *part, encoded))
         })?;
-        drop(snapshot);
         let generation = self.catalog.state.generation;
+        self.pending.build.resolved = outcomes.len();
         for (file, has_failed) in outcomes {
             let record = self.catalog.record_mut(file);
             record.links_generation = generation;
@@ -301,9 +315,8 @@ impl Update<'_> {
             if has_failed {
                 record.unparsed = Some(FAULT.to_owned());
             }
+            self.pending.rewritten.insert(file);
         }
-        self.pending.build.resolved = affected.len();
-        self.pending.rewritten.extend(affected);
         self.store.put_postings(&mut self.catalog, Family::Links, postings)
     }
 }

@@ -55,6 +55,13 @@ pub struct Language {
     lowering: Lowering,
 }
 
+impl Language {
+    /// Whether its code may leave types out, so that they must be inferred.
+    pub fn is_dynamic(&self) -> bool {
+        self.lowering.is_dynamic
+    }
+}
+
 /// The shape of an interface that embeds one from another package, whose methods may be unknown.
 pub const OPEN_INTERFACE: &str = "open";
 

@@ -74,6 +74,8 @@ impl EdgeKind {
 pub enum Evidence {
     /// Scopes, imports or types prove it.
     Resolved,
+    /// Every value that is seen to reach the receiver agrees.
+    Inferred,
     /// A name fits.
     Guessed,
 }
@@ -109,6 +111,10 @@ impl Edge {
         self.evidence == Evidence::Resolved
     }
 
+    pub fn is_guessed(&self) -> bool {
+        self.evidence == Evidence::Guessed
+    }
+
     /// The end that is reached by following the edge in this direction.
     pub fn far_end(&self, direction: Direction) -> Node {
         match direction {
@@ -119,7 +125,7 @@ impl Edge {
 }
 
 /// A call or use whose target the resolver could not prove. Guesses are made from these on demand.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Unresolved {
     pub line: u32,
     pub from: SymbolKey,

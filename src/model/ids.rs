@@ -111,6 +111,16 @@ impl Key {
     pub fn pattern(pattern: &str) -> Self {
         Self::in_space(6, pattern)
     }
+
+    /// A slot of inference: its kind, whose it is, and what tells it from the others of that owner.
+    pub fn slot(kind: u8, owner: Self, detail: &[u8]) -> Self {
+        Self(owner.0 ^ (7 + u64::from(kind))).within(detail)
+    }
+
+    /// Values are given to the slot with this key. The key itself marks the files that read the slot.
+    pub fn given(self) -> Self {
+        Self(!self.0)
+    }
 }
 
 pub fn hash_bytes(bytes: &[u8]) -> u64 {

@@ -7,10 +7,12 @@ mod ids;
 mod outline;
 pub mod paths;
 pub mod routes;
+mod seen;
 mod types;
 
 pub use edge::{Direction, Edge, EdgeKind, Evidence, Links, OutsideImport, Registration, Unresolved};
 pub use file::{ChunkStats, Commit, FileClass, History, Stamp};
 pub use ids::{FileId, Key, Node, SymbolKey, hash_bytes, hash_of};
 pub use outline::{ByteRange, Chunk, Lines, Outline, Symbol, SymbolKind, TestRole};
+pub use seen::{Contribution, Seen};
 pub use types::{Type, TypeId};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Key, SymbolKey};
 
 /// Names a declaration by its file's path and its own key. Edits keep it, but a move or a rename does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TypeId {
     pub path: Key,
     pub symbol: SymbolKey,

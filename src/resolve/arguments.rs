@@ -83,7 +83,7 @@ impl<'a> Resolver<'a> {
         let (arguments, mut labels) = (ours.list(arguments), Vec::new());
         for &argument in arguments {
             match ours[argument] {
-                Expr::Spread => return None,
+                Expr::Spread(_) => return None,
                 Expr::Call { .. } if passing == Passing::ResultsSpread && arguments.len() == 1 => return None,
                 Expr::Keyword { name, .. } => labels.push(&ours[name]),
                 _ => {}

@@ -44,7 +44,7 @@ impl<'a> Resolver<'a> {
                 resolver.whole_export(module).map_or(Value::Unknown, |whole| resolver.invoke(whole, arguments))
             }
             Value::Either(options) => Value::either(options.iter().map(|one| resolver.invoke(one.clone(), arguments))),
-            Value::Outside("", _) => Value::opaque(),
+            Value::Outside("", _) => resolver.wrapped_function(arguments).unwrap_or_else(Value::opaque),
             callable => {
                 let mut signatures = resolver.signatures(&callable);
                 let count = resolver.argument_values(arguments).len();
@@ -66,7 +66,10 @@ impl<'a> Resolver<'a> {
 
     fn result_of(&mut self, named: &Named<'a>, choice: &Choice<'a>, arguments: Arguments<'_, 'a>) -> Value<'a> {
         let (file, decl) = (choice.def.file, self.decl(choice.def));
-        let result = self.value(file, decl.value);
+        let mut result = self.value(file, decl.value);
+        if decl.parameters.is_empty() && decl.traits.has_receiver {
+            result = self.with_stored_values(choice.def, result);
+        }
         let mut learned = choice.substitution.clone();
         if self.is_generic(&result) {
             // In `Type::new(x)`, the type's own parameters are still free, and are learned from `x`.
@@ -133,11 +136,15 @@ impl<'a> Resolver<'a> {
                 let Value::Outside(owner, _) = *receiver else { return Value::Unknown };
                 return self.library_closure(owner, &receiver, name).map_or(Value::Unknown, Value::Closure);
             }
+            Value::Either(options) if self.is_inferring() => {
+                return Value::either(options.iter().map(|option| self.expected(option, position, arity)));
+            }
             other => other,
         };
         let mut signatures = self.signatures(&callee);
         prefer(&mut signatures, |signature| signature.len() == arity + 1);
         let wanted = signatures.iter().map(|signature| parameters(signature));
-        Value::Both(wanted.filter_map(|all| all.get(position).or(all.last())).take(MOST_OVERLOADS).cloned().collect())
+        let wanted = wanted.filter_map(|all| all.get(position).or(all.last())).take(MOST_OVERLOADS).cloned();
+        Value::Both(wanted.chain(self.callback_signature(&callee, position)).collect())
     }
 }

@@ -3,6 +3,7 @@
 //! Types flow forwards only, from annotations, constructors and results to their uses. Each expression is evaluated
 //! once. One that is asked for again during its own evaluation is unknown, which is how cycles end.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use super::Resolver;
@@ -17,7 +18,7 @@ impl<'a> Resolver<'a> {
     pub fn meaning(&mut self, file: FileId, expr: ExprId, want: Want) -> Value<'a> {
         let written = self.tracker.tables(file)[expr];
         let want = match written {
-            Expr::Unknown | Expr::Spread => return Value::Unknown,
+            Expr::Unknown => return Value::Unknown,
             Expr::Null => return Value::Null,
             Expr::Decl(decl) => {
                 let def = DefId { file, decl };
@@ -28,12 +29,18 @@ impl<'a> Resolver<'a> {
             Expr::Name { want, .. } | Expr::Member { want, .. } => want,
             _ => Want::Value,
         };
-        if let Some(known) = self.values.get(&(file, expr, want)) {
-            return known.clone().unwrap_or(Value::Unknown);
+        match self.values.entry((file, expr, want)) {
+            Entry::Occupied(known) => {
+                let Some((value, slots)) = known.get() else { return Value::Unknown };
+                self.slots_read |= slots;
+                return value.clone();
+            }
+            Entry::Vacant(entry) => _ = entry.insert(None),
         }
-        self.values.insert((file, expr, want), None);
+        let outer = std::mem::take(&mut self.slots_read);
         let value = self.deeper(|resolver| resolver.evaluate(file, written, want));
-        self.values.insert((file, expr, want), Some(value.clone()));
+        self.values.insert((file, expr, want), Some((value.clone(), self.slots_read)));
+        self.slots_read |= outer;
         value
     }
 
@@ -63,7 +70,13 @@ impl<'a> Resolver<'a> {
     fn evaluate(&mut self, file: FileId, expr: Expr, want: Want) -> Value<'a> {
         let facts = self.tracker.tables(file);
         match expr {
-            Expr::Unknown | Expr::Null | Expr::Spread | Expr::Decl(_) => Value::Unknown,
+            Expr::Spread(_) | Expr::Hinted { .. } | Expr::Parameter { .. } | Expr::Documented { .. }
+                if self.is_inferring() =>
+            {
+                self.infer_expression(file, expr)
+            }
+            Expr::Unknown | Expr::Null | Expr::Spread(_) | Expr::Decl(_) | Expr::Documented { .. } => Value::Unknown,
+            Expr::Hinted { proved, .. } | Expr::Parameter { declared: proved, .. } => self.meaning(file, proved, want),
             Expr::Name { name, scope, .. } => self.look_up(DefId { file, decl: scope }, &facts[name], want),
             Expr::Local(value) | Expr::Keyword { value, .. } | Expr::Typed { declared: value, .. } => {
                 match self.value(file, value) {
@@ -74,6 +87,9 @@ impl<'a> Resolver<'a> {
             Expr::Module(spec) => self.module(file, &facts[spec]),
             Expr::Member { of, name, .. } => {
                 let of = self.meaning(file, of, Want::Any);
+                if self.is_inferring() {
+                    return self.infer_member(&of, &facts[name], want);
+                }
                 self.member(&of, &facts[name], want)
             }
             Expr::Call { callee, arguments } => {
@@ -133,7 +149,13 @@ impl<'a> Resolver<'a> {
 
     /// Looks through variables and properties to what they hold. Functions stay named.
     pub fn value_behind(&mut self, value: Value<'a>) -> Value<'a> {
-        let Value::Named(named) = &value else { return value };
+        let named = match &value {
+            Value::Named(named) => named,
+            Value::Either(options) if self.is_inferring() && options.iter().any(Value::is_named) => {
+                return Value::either(options.iter().map(|option| self.value_behind(option.clone())));
+            }
+            _ => return value,
+        };
         let choices = self.likeliest(named, false);
         if is_function(self.kind(choices[0].def)) {
             return value;
@@ -160,7 +182,8 @@ impl<'a> Resolver<'a> {
         if is_function(kind) {
             return Value::named(choice.def);
         }
-        match self.deeper(|resolver| resolver.declared_value(choice.def)) {
+        let declared = self.deeper(|resolver| resolver.declared_value(choice.def));
+        match self.with_stored_values(choice.def, declared) {
             // A variable that starts empty is filled somewhere else.
             Value::Null | Value::Missing => Value::Unknown,
             held => self.substitute(&held, &choice.substitution),
@@ -238,7 +261,8 @@ impl<'a> Resolver<'a> {
             (_, Projection::Failure) => Operator::Failure,
             (_, Projection::Await) => Operator::Await,
         };
-        self.operate(of, operator).unwrap_or_else(|| match projection {
+        let operated = self.operate(of, operator).or_else(|| self.any_member(of, operator));
+        operated.unwrap_or_else(|| match projection {
             // Awaiting a plain value, or unwrapping one, gives that value.
             Projection::Await | Projection::Unwrap => of.clone(),
             _ if matches!(of, Value::Outside("", _)) => Value::opaque(),

@@ -51,7 +51,7 @@ impl<'a> Resolver<'a> {
 
     fn unlisted(&mut self, arguments: Arguments<'_, 'a>) -> Value<'a> {
         let is_outside = self.argument_values(arguments).iter().all(Value::is_plainly_outside);
-        if is_outside { Value::opaque() } else { Value::Unknown }
+        if is_outside { Value::opaque() } else { self.wrapped_function(arguments).unwrap_or_default() }
     }
 
     /// The signature of a closure that is given to a method of a standard type.

@@ -31,12 +31,15 @@ pub enum Target {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn link(&mut self) -> Links {
-        let mut links = Links::default();
+    /// The file's links, and the positions of the references that do not lead to one function or type.
+    pub fn link(&mut self) -> (Links, Vec<u32>) {
+        let (mut links, mut open) = (Links::default(), Vec::new());
         let mut callees = Callees::default();
         let is_import = |reference: &&Reference| matches!(reference.usage, Usage::Import | Usage::TypeImport);
-        for reference in self.facts.references.iter().filter(|reference| !is_import(reference)) {
-            self.link_reference(reference, &mut callees, &mut links);
+        for (position, reference) in self.facts.references.iter().enumerate() {
+            if !is_import(&reference) && !self.link_reference(reference, &mut callees, &mut links) {
+                open.push(position as u32);
+            }
         }
         self.link_declarations(&mut links);
         // Imports come last, because an import of a package points at the files that the other edges reach.
@@ -45,7 +48,7 @@ impl<'a> Resolver<'a> {
         }
         links.routes = self.link_routes();
         sort_and_deduplicate(&mut links);
-        links
+        (links, open)
     }
 
     /// The nearest symbol of the graph at or around a declaration.
@@ -96,7 +99,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn link_reference(&mut self, reference: &Reference, callees: &mut Callees, links: &mut Links) {
+    /// Returns whether inference can add nothing.
+    fn link_reference(&mut self, reference: &Reference, callees: &mut Callees, links: &mut Links) -> bool {
         let from = self.node(self.own(reference.from));
         let is_call = matches!(reference.usage, Usage::Call | Usage::HandledCall);
         let target = match self.facts[reference.expr] {
@@ -106,6 +110,17 @@ impl<'a> Resolver<'a> {
                 _ => Target::Nameless,
             },
             _ => self.target(reference),
+        };
+        let behind = self.proved_function_behind(reference, &target);
+        if let Some(def) = behind {
+            let kinds = self.edge_kinds(reference, def);
+            links.edges.extend(kinds.iter().map(|&kind| Edge::new(kind, from, self.node(def), reference.line)));
+        }
+        let is_final = match target {
+            _ if behind.is_some() || matches!(reference.usage, Usage::Setting | Usage::Prepare) => true,
+            Target::Symbols { proved: Some(def), .. } => !self.kind(def).is_data() || !reference.usage.runs_it(),
+            Target::Outside => true,
+            _ => false,
         };
         match target {
             Target::Symbols { proved, possible } => {
@@ -129,6 +144,7 @@ impl<'a> Resolver<'a> {
         if let Expr::Call { arguments, .. } | Expr::Construct { arguments, .. } = self.facts[reference.expr] {
             self.link_arguments(reference, arguments, callees, links);
         }
+        is_final
     }
 
     /// Whether a call runs this declaration's code. `Celsius(x)` only converts, and `Shape::Circle(r)` only wraps.
@@ -148,7 +164,7 @@ impl<'a> Resolver<'a> {
         matches!(self.declared_value(def), Value::Outside(name, _) if is_among(name, self.policy.absence_type))
     }
 
-    fn edge_kinds(&mut self, reference: &Reference, def: DefId) -> &'static [EdgeKind] {
+    pub fn edge_kinds(&mut self, reference: &Reference, def: DefId) -> &'static [EdgeKind] {
         let (kind, brackets) = (self.kind(def), self.policy.calls.brackets);
         match reference.usage {
             _ if kind.is_hidden() => &[],
@@ -165,7 +181,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn unresolved(&self, reference: &Reference, from: Node) -> Option<Unresolved> {
+    pub fn unresolved(&self, reference: &Reference, from: Node) -> Option<Unresolved> {
         let name = self.facts.written_name(reference.expr)?;
         let kind = match reference.usage {
             Usage::Call | Usage::HandledCall | Usage::IndirectCall => EdgeKind::Calls,
@@ -222,7 +238,7 @@ impl<'a> Resolver<'a> {
 }
 
 /// Sorts the links. It keeps one call or import for each line, and one edge of any other kind for each pair of symbols.
-fn sort_and_deduplicate(links: &mut Links) {
+pub fn sort_and_deduplicate(links: &mut Links) {
     links.edges.sort_unstable_by_key(|edge| (edge.type_only, edge.evidence, edge.line, *edge));
     let mut seen = FxHashSet::default();
     links.edges.retain(|edge| {

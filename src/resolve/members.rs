@@ -22,6 +22,7 @@ impl<'a> Resolver<'a> {
             Value::Package(package, from) => self.in_package(package, *from, name, want).unwrap_or(Value::Missing),
             Value::Folder(folder) => self.submodule(folder, name).unwrap_or(Value::Missing),
             Value::Named(named) => match self.value_behind(of.clone()) {
+                Value::Named(held) if self.policy.prototype_member == Some(name) => Value::instance(held.first()),
                 Value::Named(_) => {
                     let function = named.first();
                     let otherwise = if self.policy.is_universal(name) { Value::Foreign(name) } else { Value::Unknown };
@@ -29,6 +30,7 @@ impl<'a> Resolver<'a> {
                 }
                 held => self.deeper(|resolver| resolver.member(&held, name, want)),
             },
+            Value::Class(instance) if self.policy.prototype_member == Some(name) => (**instance).clone(),
             Value::Class(instance) => {
                 let found = match instance.type_def() {
                     Some(def) => self.instance_member(def, instance, name, want),

@@ -7,6 +7,7 @@
 //! - `lookup` and `packages` find a name. `members`, `mro` and `extensions` find a member.
 //! - `calls`, `generics` and `library` find what a call returns.
 //! - `arguments`, `overloads` and `assignable` choose among functions of one name.
+//! - `infer` evaluates again what is left open, with the values that are seen to reach parameters and fields.
 //! - `links`, `structure` and `routes` turn the values into edges. `sites` reports them to the gate.
 //!
 //! Whatever is not certain evaluates to `Unknown`, which makes no edge. What differs between languages comes from the
@@ -14,10 +15,12 @@
 
 mod arguments;
 mod assignable;
+mod callables;
 mod calls;
 mod eval;
 mod extensions;
 mod generics;
+mod infer;
 mod library;
 mod links;
 mod lookup;
@@ -39,12 +42,14 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use arguments::Mismatch;
+pub use infer::{Inference, ROUNDS, Slots, infer};
 pub use sites::{Meaning, Site};
 
+use self::infer::{Inferring, SlotMask};
 use self::mro::Mro;
 use self::tracker::Tracker;
 use self::value::{DefId, Value};
-use crate::lang::{self, Located, Policy};
+use crate::lang::{self, Language, Located, Policy};
 use crate::model::facts::{Decl, DeclId, ExprId, Facts, Traits, Want};
 use crate::model::{FileId, Key, Links, SymbolKind, TypeId};
 
@@ -64,18 +69,20 @@ pub struct Resolution {
     pub links: Links,
     /// Every question that the resolver asked, even if it found nothing. The links hold until an answer changes.
     pub dependencies: Vec<Key>,
+    pub inference: Inference,
 }
 
 pub fn resolve(snapshot: &dyn Snapshot, file: FileId) -> Resolution {
     let Some(mut resolver) = Resolver::new(snapshot, file) else { return Resolution::default() };
-    let links = resolver.link();
-    Resolution { links, dependencies: resolver.tracker.into_dependencies() }
+    let (links, open) = resolver.link();
+    let inference = resolver.begin_inference(open);
+    Resolution { links, inference, dependencies: resolver.tracker.into_dependencies() }
 }
 
 /// What each reference means, and the file's links if they are wanted.
 pub fn inspect(snapshot: &dyn Snapshot, file: FileId, with_links: bool) -> (Links, Vec<Site>) {
     let Some(mut resolver) = Resolver::new(snapshot, file) else { return Default::default() };
-    (if with_links { resolver.link() } else { Links::default() }, resolver.sites())
+    (if with_links { resolver.link().0 } else { Links::default() }, resolver.sites())
 }
 
 struct Resolver<'a> {
@@ -83,9 +90,14 @@ struct Resolver<'a> {
     /// The file being resolved.
     file: FileId,
     facts: &'a Facts,
+    language: &'static Language,
     policy: &'static Policy,
-    /// `None` while an expression is being evaluated, which is how cycles are cut.
-    values: FxHashMap<(FileId, ExprId, Want), Option<Value<'a>>>,
+    /// Each value has the slots that it rests on. `None` while it is being evaluated, which is how cycles are cut.
+    values: FxHashMap<(FileId, ExprId, Want), Option<(Value<'a>, SlotMask)>>,
+    /// Present while values are inferred, and not proved.
+    inferring: Option<Inferring<'a>>,
+    /// The slots that the expression which is being evaluated has read.
+    slots_read: SlotMask,
     mros: FxHashMap<DefId, Rc<Mro<'a>>>,
     extensions: FxHashMap<String, Rc<[DefId]>>,
     modules: FxHashMap<(FileId, &'a str), Located>,
@@ -100,11 +112,15 @@ struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     fn new(snapshot: &'a dyn Snapshot, file: FileId) -> Option<Self> {
+        let language = lang::language_of(snapshot.path(file))?;
         Some(Self {
             tracker: Tracker::new(snapshot, file),
             file,
             facts: snapshot.facts(file)?,
-            policy: &lang::language_of(snapshot.path(file))?.policy,
+            language,
+            policy: &language.policy,
+            inferring: None,
+            slots_read: 0,
             values: FxHashMap::default(),
             mros: FxHashMap::default(),
             extensions: FxHashMap::default(),

@@ -167,33 +167,68 @@ impl<'a> Value<'a> {
             (Self::Outside(a, _), Self::Outside(b, _)) => a == b,
             (Self::Class(a), Self::Class(b)) => a.is_like(b),
             (Self::Named(a), Self::Named(b)) => a.defs().eq(b.defs()),
-            (Self::Closure(_) | Self::Tuple(_) | Self::Both(_), _) => false,
-            (Self::LibraryMethod(_, a), Self::LibraryMethod(_, b)) => a == b,
+            (Self::Tuple(_), Self::Tuple(_)) => true,
+            (Self::Closure(_) | Self::Both(_), _) => false,
+            (Self::LibraryMethod(a, one), Self::LibraryMethod(b, other)) => one == other && a.is_like(b),
             _ if self.type_def().is_some() => self.type_def() == other.type_def(),
             _ => self == other,
         }
     }
 
+    /// The options of a union, or else the value itself.
+    pub fn options(&self) -> &[Self] {
+        if let Self::Either(options) = self { options } else { std::slice::from_ref(self) }
+    }
+
+    /// Takes in a like value, which may hold other things or have another receiver.
+    fn absorb(&mut self, other: &Self) {
+        let is_empty = self.parts().iter().all(|part| matches!(part, Self::Null));
+        match (&mut *self, other) {
+            // An empty literal says nothing of the elements that come later.
+            (Self::Outside(..) | Self::Instance(..) | Self::This(_), _) if is_empty =>
+            {
+                *self = other.clone()
+            }
+            (Self::Outside(_, own), Self::Outside(_, others)) | (Self::Tuple(own), Self::Tuple(others))
+                if own != others =>
+            {
+                let joined = |at: usize| {
+                    let other = others.get(at).filter(|other| !other.is_unknown() || at >= own.len());
+                    Self::either(own.get(at).into_iter().chain(other).cloned())
+                };
+                *own = (0..own.len().max(others.len())).map(joined).collect();
+            }
+            (Self::LibraryMethod(own, _), Self::LibraryMethod(other, _)) if own.is_like(other) => {
+                Rc::make_mut(own).absorb(other)
+            }
+            (Self::Named(own), Self::Named(other)) if own != other => {
+                for (own, other) in Rc::make_mut(own).choices.iter_mut().zip(&other.choices) {
+                    let receivers = own.substitution.this.take().into_iter().chain(other.substitution.this.clone());
+                    own.substitution.this = Some(Self::either(receivers)).filter(|this| *this != Self::Null);
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub fn either(options: impl IntoIterator<Item = Self>) -> Self {
-        const MOST_OPTIONS: usize = 8;
+        const MOST_OPTIONS: usize = 64;
         let mut distinct: Vec<Self> = Vec::new();
         for option in options {
-            for option in if let Self::Either(inner) = &option { inner } else { std::slice::from_ref(&option) } {
+            for option in option.options().iter().filter(|option| !matches!(option, Self::Null)) {
                 match distinct.iter_mut().find(|known| known.is_like(option)) {
-                    // An empty literal says nothing of the elements that come later.
-                    Some(known) if known.parts().iter().all(|part| matches!(part, Self::Null)) => {
-                        *known = option.clone()
-                    }
-                    None if !matches!(option, Self::Null) => distinct.push(option.clone()),
-                    _ => {}
+                    Some(known) => known.absorb(option),
+                    None => distinct.push(option.clone()),
                 }
+            }
+            if distinct.len() > MOST_OPTIONS {
+                return Self::Unknown;
             }
         }
         match distinct.len() {
             0 => Self::Null,
             1 => distinct.swap_remove(0),
-            2..=MOST_OPTIONS => Self::Either(distinct.into()),
-            _ => Self::Unknown,
+            _ => Self::Either(distinct.into()),
         }
     }
 

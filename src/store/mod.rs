@@ -58,17 +58,19 @@ pub enum Part {
     Facts,
     Interface,
     Links,
+    /// What the file gives to the slots of inference.
+    Contributions,
 }
 
 impl Part {
-    const ALL: [Self; 4] = [Self::Outline, Self::Facts, Self::Interface, Self::Links];
+    const ALL: [Self; 5] = [Self::Outline, Self::Facts, Self::Interface, Self::Links, Self::Contributions];
 
     fn exists_for(self, record: &FileRecord) -> bool {
         if matches!(self, Self::Outline) { record.skipped.is_none() } else { record.has_facts }
     }
 
     fn table(self) -> &'static str {
-        ["outlines", "facts", "interfaces", "links"][self as usize]
+        ["outlines", "facts", "interfaces", "links", "contributions"][self as usize]
     }
 }
 

@@ -6,9 +6,10 @@
 
 use anyhow::Result;
 use rayon::slice::ParallelSliceMut;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::codec::{push_number, push_run, take_number, take_run};
+use super::codec::{decode, encode, push_number, push_run, take_number, take_run};
 use super::{Catalog, FileEntry, Store};
 use crate::model::{FileId, Key};
 
@@ -22,7 +23,7 @@ pub enum Family {
     Text,
     /// Declared and published names, and patterns.
     Names,
-    /// The ends of edges, unresolved names, and what resolution depended on.
+    /// The ends of edges, unresolved names, what resolution depended on, and what is given to slots.
     Links,
 }
 
@@ -84,6 +85,11 @@ impl Postings {
         self.scratch = payload;
     }
 
+    /// As `add`, with any value in the place of numbers.
+    pub fn add_value(&mut self, file: &FileEntry, key: Key, value: &impl Serialize) {
+        self.push(key, file.row, &encode(value));
+    }
+
     fn push(&mut self, key: Key, row: u32, payload: &[u8]) {
         self.postings.push(Posting { key, row, at: self.payloads.len() as u32 });
         push_run(&mut self.payloads, payload);
@@ -139,6 +145,17 @@ impl Store {
                 }
             }
         }
+    }
+
+    /// As `postings`, for what `add_value` wrote.
+    pub fn values<T: DeserializeOwned>(
+        &self,
+        catalog: &Catalog,
+        family: Family,
+        key: Key,
+        mut found: impl FnMut(FileId, T),
+    ) {
+        self.postings(catalog, family, key, |file, payload| found(file, self.or_unwind(decode(payload))));
     }
 
     /// The files that have the key, in path order.

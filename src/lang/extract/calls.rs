@@ -37,6 +37,7 @@ impl Extractor<'_> {
         }
         let (earlier_routes, arguments) = (self.facts.routes.len(), self.pass(callee, given));
         let call = self.refer_call(Expr::Call { callee, arguments }, line);
+        self.notice_filling(callee, arguments);
         self.notice_route(call, line, given, earlier_routes);
         call
     }
@@ -75,7 +76,7 @@ impl Extractor<'_> {
         let mut values = Vec::new();
         for (position, &(label, argument)) in given.iter().enumerate() {
             if matches!(argument.role(), Role::Closure(_)) {
-                let position = if label == facts::TRAILING { u8::MAX } else { position as u8 };
+                let position = if label == facts::TRAILING { facts::BLOCK } else { position as u8 };
                 self.expected = self.push(Expr::Expected { callee, position, arity: given.len() as u8 });
             }
             let value = self.value(argument);

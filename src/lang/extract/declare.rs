@@ -208,6 +208,13 @@ impl Extractor<'_> {
         result
     }
 
+    /// Gives to `decl` the references that the present owner has made since there were `earlier` of them.
+    pub fn attribute_since(&mut self, earlier: usize, decl: DeclId) {
+        for reference in self.facts.references[earlier..].iter_mut().filter(|reference| reference.from == self.owner) {
+            reference.from = decl;
+        }
+    }
+
     /// Takes attributes off the front of a signature.
     pub fn leave_out(&mut self, decl: DeclId, annotations: Syn) {
         let (shown, signature) = (one_line(annotations.text(), usize::MAX), &mut self.symbol(decl).signature);

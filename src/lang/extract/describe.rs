@@ -142,6 +142,8 @@ pub enum Takes {
     RestAsWritten,
     /// None that can be counted, so it is only a local variable.
     Nothing,
+    /// The block that is written after the brackets, which is not counted either.
+    Block,
 }
 
 #[derive(Default)]

@@ -2,6 +2,8 @@
 
 use crate::lang::prelude::*;
 
+const MOST_PARTS: usize = 12;
+
 impl Extractor<'_> {
     pub fn push(&mut self, expr: Expr) -> ExprId {
         self.facts.exprs.push(expr);
@@ -49,7 +51,16 @@ impl Extractor<'_> {
     }
 
     pub fn either(&mut self, options: &[ExprId]) -> ExprId {
-        self.combine(options, Expr::Either)
+        /// A dispatch table may be this long.
+        const MOST_LIKELY: usize = 256;
+        match self.combine(options, Expr::Either) {
+            ExprId::UNKNOWN if self.language.lowering.is_dynamic && options.len() > MOST_PARTS => {
+                let options = self.list(&options[..options.len().min(MOST_LIKELY)]);
+                let likely = self.push(Expr::Either(options));
+                self.likely(likely)
+            }
+            combined => combined,
+        }
     }
 
     pub fn both(&mut self, parts: &[ExprId]) -> ExprId {
@@ -57,7 +68,6 @@ impl Extractor<'_> {
     }
 
     fn combine(&mut self, parts: &[ExprId], combined: fn(List) -> Expr) -> ExprId {
-        const MOST_PARTS: usize = 12;
         let mut parts: Vec<ExprId> = parts.iter().copied().filter(|&part| part != ExprId::NULL).collect();
         parts.dedup();
         match parts[..] {

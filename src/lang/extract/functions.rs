@@ -1,6 +1,7 @@
 //! Lowers described functions and closures. While the walk is inside one, a `Frame` collects its parameters and what it
 //! returns. These become the declaration's signature, or the closure's type.
 
+use super::RESULT;
 use crate::lang::prelude::*;
 
 #[derive(Default)]
@@ -13,12 +14,18 @@ pub(super) struct Frame {
     pub(super) yields: Vec<ExprId>,
     /// The type that the whole function is declared to have.
     expected: ExprId,
+    /// The declaration, unless this is a closure.
+    function: Option<DeclId>,
+    /// What its parameters' variables start with, in order of their positions.
+    received: Vec<ExprId>,
+    /// The types that its documentation gives, by the parameters' names.
+    documented: Vec<(String, ExprId)>,
 }
 
 impl Extractor<'_> {
     /// Lowers the inside of a declared function, and records its parameters and result.
     pub fn function(&mut self, decl: DeclId, function: Function) {
-        let (frame, result) = self.on_behalf_of(decl, |x| x.inside_function(decl, decl, function));
+        let (frame, result) = self.on_behalf_of(decl, |x| x.inside_function(Some(decl), decl, function));
         self.symbol(decl).shape = format!("({}){}", frame.parameter_shapes.join(","), frame.result_shape);
         self.decl(decl).parameters = frame.parameters;
         self.decl(decl).value = result;
@@ -35,14 +42,18 @@ impl Extractor<'_> {
         }
         let generics_owner =
             if function.generics.is_empty() { scope } else { self.declare(SymbolKind::Anonymous, "", node, node) };
-        let (frame, result) = self.inside_function(scope, generics_owner, function);
+        let (frame, result) = self.inside_function(None, generics_owner, function);
         self.closure_type(&frame.parameters.iter().map(|parameter| parameter.value).collect::<Vec<_>>(), result)
     }
 
     /// Returns what the walk collected, and the function's result.
-    fn inside_function(&mut self, decl: DeclId, generics_owner: DeclId, function: Function) -> (Frame, ExprId) {
-        let expected = std::mem::take(&mut self.expected);
-        let outer = std::mem::replace(&mut self.frame, Frame { expected, ..Frame::default() });
+    fn inside_function(&mut self, own: Option<DeclId>, generics_owner: DeclId, function: Function) -> (Frame, ExprId) {
+        let (expected, decl) = (std::mem::take(&mut self.expected), own.unwrap_or(self.scope_decl()));
+        let first_line = own.map_or(function.node.line(), |decl| self.symbol(decl).lines.start);
+        let documented = (self.language.lowering.documented_types)(self, function.node, first_line);
+        let documented = documented.into_iter().map(|(name, written)| (name, self.documented_type(&written))).collect();
+        let outer =
+            std::mem::replace(&mut self.frame, Frame { expected, function: own, documented, ..Frame::default() });
         let was_catching = std::mem::take(&mut self.catching);
         self.enter(decl, false, |x| {
             if let Some(name) = function.own_name {
@@ -58,8 +69,13 @@ impl Extractor<'_> {
             x.body(function.body);
         });
         self.catching = was_catching;
+        let documented = self.documented(RESULT);
         let frame = std::mem::replace(&mut self.frame, outer);
         let result = match frame.declared_result {
+            Some(declared) if self.is_vague(declared) => {
+                let returned = self.either(&frame.returns);
+                self.hinted(declared, returned)
+            }
             Some(declared) => declared,
             None if frame.yields.is_empty() => self.either(&frame.returns),
             None => {
@@ -67,22 +83,53 @@ impl Extractor<'_> {
                 self.builtin("Generator", &[yielded])
             }
         };
-        (frame, result)
+        (frame, self.hinted(result, documented))
+    }
+
+    fn documented(&self, name: &str) -> ExprId {
+        let name = name.trim_start_matches(['$', '*']);
+        self.frame.documented.iter().find(|(listed, _)| listed == name).map_or(ExprId::NULL, |&(_, value)| value)
+    }
+
+    /// What the variable of the next parameter holds. `position` is `None` if it is simply the next.
+    pub fn received(&mut self, name: &str, position: Option<u8>, declared: ExprId, default: ExprId) -> ExprId {
+        if !self.language.lowering.is_dynamic {
+            return declared;
+        }
+        let next = self.frame.function.and(u8::try_from(self.frame.parameters.len()).ok());
+        let position = position.or(next).unwrap_or(facts::NO_POSITION);
+        let declared = self.hinted(declared, self.documented(name));
+        let (function, name) = (self.scope_decl(), self.intern(name));
+        let received = self.push(Expr::Parameter { declared, function, name, position });
+        if position < facts::NO_POSITION {
+            self.frame.received.push(received);
+        }
+        self.hinted(received, default)
+    }
+
+    /// The arguments that the function around the walk was called with.
+    pub fn own_arguments(&self) -> Vec<ExprId> {
+        self.frame.received.clone()
     }
 
     /// Adds a parameter to the signature and binds its name. Returns what its variable holds.
     pub fn parameter(&mut self, parameter: Parameter) -> ExprId {
         let declared = match parameter.takes {
             Takes::One | Takes::RestAsWritten => self.parameter_type(parameter.written),
-            Takes::Rest(_) | Takes::Nothing => self.annotation(parameter.written),
+            Takes::Rest(_) | Takes::Nothing | Takes::Block => self.annotation(parameter.written),
         };
-        self.value_of(parameter.default);
+        let (default, name) = (self.value_of(parameter.default), parameter.label.unwrap_or(parameter.name));
         let (passed, held) = match parameter.takes {
-            Takes::One | Takes::Nothing => (declared, declared),
-            Takes::Rest(collection) => (declared, self.builtin(collection, &[declared])),
+            Takes::One => (declared, self.received(name, None, declared, default)),
+            Takes::Nothing => (declared, self.received(name, Some(facts::NO_POSITION), declared, default)),
+            Takes::Block => (declared, self.received(name, Some(facts::BLOCK), declared, default)),
+            Takes::Rest(collection) => {
+                let each = self.received(name, None, declared, default);
+                (declared, self.builtin(collection, &[each]))
+            }
             Takes::RestAsWritten => (self.project(declared, Projection::Element), declared),
         };
-        if parameter.takes != Takes::Nothing {
+        if !matches!(parameter.takes, Takes::Nothing | Takes::Block) {
             self.add_to_signature(&parameter, passed);
         }
         let is_typed = parameter.written.is_some() || matches!(parameter.takes, Takes::Rest(_));

@@ -54,7 +54,12 @@ fn expression_hashes(facts: &Facts) -> Vec<u64> {
         let all = |list: List| facts.list(list).iter().fold(1, |hash, &expr| mix(hash, of(expr)));
         let named = |name: NameId| names[name.index()];
         let parts = match *expr {
-            Expr::Unknown | Expr::Null | Expr::Spread => [0, 0, 0],
+            Expr::Unknown | Expr::Null => [0, 0, 0],
+            Expr::Spread(value) | Expr::Documented { class: value } => [of(value), 0, 0],
+            Expr::Hinted { proved, likely } => [of(proved), of(likely), 0],
+            Expr::Parameter { declared, function, name, position } => {
+                [of(declared), mix(decl(function), position.into()), named(name)]
+            }
             Expr::Name { name, scope, want } => [named(name), decl(scope), want as u64],
             Expr::Decl(declared) | Expr::This(declared) | Expr::Super(declared) => [decl(declared), 0, 0],
             Expr::Local(value) | Expr::ClassOf(value) | Expr::Typed { declared: value, .. } => [of(value), 0, 0],

@@ -1,5 +1,6 @@
 //! What a language tells the engine, besides the role of each node.
 
+use super::Documented;
 use super::describe::{NO_STEP, Step};
 use crate::lang::prelude::*;
 
@@ -21,6 +22,14 @@ pub struct Lowering {
     /// A variable's type follows what was last assigned, and a later local shadows an outer name.
     pub is_dynamic: bool,
     pub string_type: &'static str,
+    /// Methods that put their last argument into the container that they are called on.
+    pub adders: &'static str,
+    /// Methods that put all that their last argument holds into it.
+    pub mergers: &'static str,
+    /// The types that a function's documentation gives, given the line where its definition starts.
+    pub documented_types: fn(&Extractor, Syn, u32) -> Vec<Documented>,
+    /// The class that documentation means by a name, which may be qualified.
+    pub documented_class: fn(&mut Extractor, &str) -> ExprId,
     /// Methods, separated by spaces, that deal with the error of the call that they are chained to.
     pub error_adapters: &'static str,
     /// Pairs of spellings of one type. Signatures are compared in the second.
@@ -42,6 +51,10 @@ impl Lowering {
         manifest: |_, _| None,
         is_dynamic: false,
         string_type: "String",
+        adders: "",
+        mergers: "",
+        documented_types: |_, _, _| Vec::new(),
+        documented_class: |x, written| x.qualified_class(written, "."),
         error_adapters: "",
         type_synonyms: &[],
         comment_marks: "/*#!",

@@ -7,8 +7,10 @@ mod calls;
 mod classes;
 mod declare;
 mod describe;
+mod documentation;
 mod expressions;
 mod finish;
+mod flows;
 mod functions;
 mod interface;
 mod lowering;
@@ -25,6 +27,7 @@ use rustc_hash::FxHashMap;
 
 pub use calls::Argument;
 pub use describe::{Body, Class, Declaration, Found, Function, Generic, Parameter, Takes};
+pub use documentation::{Documented, RESULT, tags_above};
 pub use finish::{first_sentence, manifest, opaque};
 pub use lowering::Lowering;
 pub use scopes::{Local, is_constant_name};
@@ -58,6 +61,8 @@ pub struct Extractor<'a> {
     open_branches: Vec<bool>,
     branch: usize,
     pending_names: Vec<PendingName>,
+    /// The name behind each use of a local, in order of the expressions.
+    local_uses: Vec<(ExprId, NameId)>,
     /// Variables and fields by scope and name, so that a second assignment adds to the first.
     data: FxHashMap<(DeclId, NameId), DeclId>,
     /// Namespaces and extensions by scope and name, so that a second block adds to the first.
@@ -111,6 +116,7 @@ impl<'a> Extractor<'a> {
             open_branches: vec![true],
             branch: 0,
             pending_names: Vec::new(),
+            local_uses: Vec::new(),
             data: FxHashMap::default(),
             blocks: FxHashMap::default(),
             frame: Frame::default(),

@@ -34,6 +34,8 @@ struct Entry {
     value: ExprId,
     kind: Local,
     branch: usize,
+    /// What else the variable probably holds, or `NULL`.
+    likely: ExprId,
 }
 
 /// A name that a declaration further down may still capture.
@@ -129,7 +131,7 @@ impl Extractor<'_> {
     }
 
     pub fn local(&mut self, name: &str, value: ExprId, kind: Local) {
-        let entry = Entry { name: self.intern(name), value, kind, branch: self.branch };
+        let entry = Entry { name: self.intern(name), value, kind, branch: self.branch, likely: ExprId::NULL };
         self.scopes[self.scope].locals.push(entry);
     }
 
@@ -142,8 +144,19 @@ impl Extractor<'_> {
             }
             return false;
         };
-        self.scopes[scope].locals.push(Entry { name, value, kind: Local::Assigned, branch: self.branch });
+        let entry = Entry { name, value, kind: Local::Assigned, branch: self.branch, likely: ExprId::NULL };
+        self.scopes[scope].locals.push(entry);
         true
+    }
+
+    /// Notes that the local which `used` reads probably holds `likely` from here on. Does nothing for other expressions.
+    pub fn hint_local(&mut self, used: ExprId, likely: ExprId) {
+        let Ok(found) = self.local_uses.binary_search_by_key(&used, |&(expr, _)| expr) else { return };
+        let name = self.local_uses[found].1;
+        let Some(scope) = self.scope_holding(name, Want::Value) else { return };
+        let Some(latest) = self.scopes[scope].locals.iter().rposition(|entry| entry.name == name) else { return };
+        let likely = self.either(&[self.scopes[scope].locals[latest].likely, likely]);
+        self.scopes[scope].locals[latest].likely = likely;
     }
 
     /// Whether the innermost scope already has a local of this name.
@@ -189,6 +202,9 @@ impl Extractor<'_> {
             None => Expr::Name { name, scope: self.scope_decl(), want },
         };
         let expr = self.push_named(meaning, written);
+        if matches!(meaning, Expr::Local(_)) && self.language.lowering.is_dynamic {
+            self.local_uses.push((expr, name));
+        }
         if found_in.unwrap_or(0) != self.scope {
             let found_in = found_in.unwrap_or(0);
             self.pending_names.push(PendingName { expr, name, want, scope: self.scope, found_in });
@@ -203,11 +219,13 @@ impl Extractor<'_> {
             declaration.filter(|entry| entry.kind == Local::Typed || !self.language.lowering.is_dynamic)
         {
             let (declared, latest) = (fixed.value, entries.clone().next().copied());
-            return match latest.filter(|latest| latest.kind == Local::Assigned && self.open_branches[latest.branch]) {
-                _ if fixed.kind == Local::Alias => self.facts[declared],
-                Some(latest) => Expr::Local(self.push(Expr::Typed { declared, origin: latest.value })),
-                None => Expr::Local(declared),
+            let is_surely_assigned = |entry: &Entry| entry.kind == Local::Assigned && self.open_branches[entry.branch];
+            let held = match latest.filter(is_surely_assigned) {
+                _ if fixed.kind == Local::Alias => return self.facts[declared],
+                Some(latest) => self.push(Expr::Typed { declared, origin: latest.value }),
+                None => declared,
             };
+            return Expr::Local(self.hinted(held, latest.map_or(ExprId::NULL, |latest| latest.likely)));
         }
         let mut possible = Vec::new();
         for entry in entries {
@@ -218,7 +236,10 @@ impl Extractor<'_> {
         }
         match possible[..] {
             [only] if only.kind == Local::Alias => self.facts[only.value],
-            _ => Expr::Local(self.either(&possible.iter().map(|entry| entry.value).collect::<Vec<_>>())),
+            _ => {
+                let values: Vec<_> = possible.iter().map(|entry| self.hinted(entry.value, entry.likely)).collect();
+                Expr::Local(self.either(&values))
+            }
         }
     }
 

@@ -129,7 +129,7 @@ impl Extractor<'_> {
             Role::Hook(hook) => hook(self, node),
             Role::Spread => {
                 self.walk(node);
-                self.push(Expr::Spread)
+                self.push(Expr::Spread(ExprId::UNKNOWN))
             }
             Role::Return => {
                 self.returns(node.first());

@@ -72,7 +72,9 @@ pub fn data(x: &mut Extractor, node: Syn) {
     for element in node.children().filter(|child| child.kind().ends_with("_element")) {
         let Some(name) = element.descendants().find(|part| part.is("name")) else { continue };
         let value = element.after("=").map_or(ExprId::NULL, |value| x.value(value));
-        if let Some(decl) = x.variable(name, declared.unwrap_or(value), kind) {
+        let held = declared.map_or(value, |declared| x.hinted(declared, value));
+        let held = x.documented_variable(held, name.text(), node.line());
+        if let Some(decl) = x.variable(name, held, kind) {
             x.span(decl, node);
         }
     }

@@ -27,6 +27,7 @@ pub static PHP: Language = Language {
         policy.universal_members = "__construct cases from tryFrom name value class";
         policy.built_ins =
             "Stringable JsonSerializable Throwable str_contains str_starts_with str_ends_with array_is_list";
+        policy.standard_members = "count current format getCode getMessage getName getValue key next rewind valid";
         policy.operators = &[("()", "__invoke")];
         policy
     },
@@ -41,6 +42,8 @@ pub static PHP: Language = Language {
         pattern,
         is_dynamic: true,
         string_type: "string",
+        documented_types: tags_above,
+        documented_class: |x, written| named(x, written, Want::Type),
         visibility: declarations::visibility,
         attributes: declarations::attributes,
         arguments,
@@ -48,7 +51,11 @@ pub static PHP: Language = Language {
     },
 };
 
-const LIBRARY: LibraryRows = &[("array", "for []", "0")];
+const LIBRARY: LibraryRows = &[
+    ("array contents Generator", "for []", "0"),
+    ("array_pop array_shift current end reset next", "()", "e"),
+    ("array_filter array_merge array_reverse array_slice array_unique array_values iterator_to_array", "()", "a"),
+];
 
 fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
     if spec.ends_with(".php") {
@@ -68,8 +75,8 @@ const ROLES: Roles = &[
     ("subscript_expression", Role::Project(Projection::Index)),
     ("parenthesized_expression clone_expression array_element_initializer", Role::Inner),
     ("conditional_expression", Role::Either(&["body", "alternative"])),
-    ("binary_expression", Role::Hook(|x, node| x.operands(node, "??"))),
-    ("assignment_expression", Role::Hook(|x, node| x.destructure(node.field("left"), node.field("right")))),
+    ("binary_expression", Role::Hook(binary)),
+    ("assignment_expression", Role::Hook(assignment)),
     ("anonymous_function arrow_function", Role::Closure(declarations::function)),
     ("variadic_unpacking variadic_placeholder", Role::Spread),
     ("array_creation_expression", Role::Sequence("array")),
@@ -82,6 +89,7 @@ const ROLES: Roles = &[
     ("catch_clause", Role::Statement(|x, node| x.catch(node.field("name"), node.field("type"), node.field("body")))),
     ("return_statement", Role::Return),
     ("throw_expression", Role::Raise),
+    ("yield_expression", Role::Yield),
     ("function_definition method_declaration", Role::Function(declarations::method, declarations::function)),
     ("class_declaration interface_declaration trait_declaration enum_declaration", Role::Class(declarations::class)),
     ("property_declaration const_declaration", Role::Statement(declarations::data)),
@@ -96,10 +104,29 @@ fn variable(x: &mut Extractor, node: Syn) -> ExprId {
     if node.text() == "$this" { x.this() } else { x.name(node.text(), Want::Value) }
 }
 
+fn binary(x: &mut Extractor, node: Syn) -> ExprId {
+    match (node.field_text("operator"), node.field("left"), node.field("right")) {
+        ("instanceof", Some(value), Some(class)) => {
+            let (value, class) = (x.value(value), x.named(class, Want::Type, Usage::Read));
+            x.tested_for(value, class);
+            ExprId::UNKNOWN
+        }
+        _ => x.operands(node, "??"),
+    }
+}
+
+fn assignment(x: &mut Extractor, node: Syn) -> ExprId {
+    let value = x.value_of(node.field("right"));
+    let value = x.documented_variable(value, node.field_text("left"), node.line());
+    x.pattern(node.field("left"), value);
+    value
+}
+
 fn for_each(x: &mut Extractor, node: Syn) {
     let each = node.after("as").map(|each| each.last().filter(|_| each.is("pair")).unwrap_or(each));
     let collection = x.value_of(node.first());
     let element = x.project(collection, Projection::Element);
+    let element = x.documented_variable(element, each.map_or("", Syn::text), node.line());
     // The variable outlives the loop.
     x.branching(|x| {
         x.pattern(each, element);
@@ -115,16 +142,42 @@ fn in_full(x: &mut Extractor, prefix: &str, written: &str, want: Want) -> ExprId
 }
 
 fn path(x: &mut Extractor, node: Syn, want: Want) -> ExprId {
-    match node.text() {
-        "self" | "static" => x.own_class(),
-        "parent" => x.base(),
-        written if written.starts_with('\\') => in_full(x, "", written, want),
-        written if written.contains('\\') => {
-            let package = x.dotted_path(node.within("namespace_name"), Want::Type).0;
-            x.member(package, node.last().map_or("", Syn::text), want)
+    named(x, node.text(), want)
+}
+
+fn named(x: &mut Extractor, written: &str, want: Want) -> ExprId {
+    match (written, written.rsplit_once('\\')) {
+        ("self" | "static", _) => x.own_class(),
+        ("parent", _) => x.base(),
+        _ if written.starts_with('\\') => in_full(x, "", written, want),
+        (_, Some((package, name))) => {
+            let package = relative_namespace(x, package);
+            x.member(package, name, want)
         }
-        written => x.name(written, want),
+        _ => x.name(written, want),
     }
+}
+
+/// The dotted name that `use` has bound to a short one. Imports stand first, so a long file is not searched through.
+fn imported_as(facts: &Facts, scope: DeclId, short: &str) -> Option<String> {
+    const MOST_IMPORTS: usize = 1000;
+    let mut bindings = facts.bindings.iter().take(MOST_IMPORTS);
+    let binding = bindings.find(|binding| binding.scope == scope && facts[binding.name].eq_ignore_ascii_case(short))?;
+    let Expr::Member { of, name, .. } = facts[binding.value] else { return None };
+    Some(format!("{}.{}", facts.written_name(of)?, &facts[name]))
+}
+
+/// A namespace whose first name is one that `use` gave, or else lies in the present namespace.
+fn relative_namespace(x: &mut Extractor, written: &str) -> ExprId {
+    let (first, rest) = written.split_once('\\').unwrap_or((written, ""));
+    let namespace = x.facts.enclosing(x.scope_decl()).find(|&decl| x.facts[decl].kind == SymbolKind::Namespace);
+    let present = namespace.map(|decl| x.name_of(decl)).unwrap_or_default();
+    let start = match imported_as(&x.facts, namespace.unwrap_or(DeclId::FILE), first) {
+        Some(imported) => imported,
+        None if first.eq_ignore_ascii_case("namespace") => present,
+        None => format!("{present}.{first}"),
+    };
+    x.module(format!("{start}.{}", rest.replace('\\', ".")).trim_matches('.'))
 }
 
 fn annotation(x: &mut Extractor, node: Syn) -> ExprId {
@@ -154,7 +207,8 @@ fn pattern(x: &mut Extractor, node: Syn, value: ExprId) {
             if let Some((class, name)) = x.enclosing_type().zip(field) {
                 x.assigned_field(class, name, value, false);
             }
-            x.named(node, Want::Value, Usage::Write);
+            let place = x.named(node, Want::Value, Usage::Write);
+            x.stores(place, value);
         }
     }
 }

@@ -86,7 +86,17 @@ impl Library {
     }
 
     pub fn member(&self, owner: &str, member: &str) -> Option<&'static Template> {
-        let index = self.index.get_or_init(|| {
+        self.index().get(&(owner, member)).copied()
+    }
+
+    /// The library's own copy of a type's name, if values can be taken out of that type.
+    pub fn container(&self, name: &str) -> Option<&'static str> {
+        self.operator(name, Operator::Element).or(self.operator(name, Operator::Index))?;
+        self.rows.iter().flat_map(|(owners, ..)| owners.split(' ')).find(|owner| *owner == name)
+    }
+
+    fn index(&self) -> &FxHashMap<(&'static str, &'static str), &'static Template> {
+        self.index.get_or_init(|| {
             let mut index = FxHashMap::default();
             for &(owners, members, mut result) in self.rows {
                 let template: &Template = Box::leak(Box::new(Template::parse(&mut result)));
@@ -95,8 +105,7 @@ impl Library {
                 }
             }
             index
-        });
-        index.get(&(owner, member)).copied()
+        })
     }
 
     pub fn member_of_any_type(&self, member: &str) -> Option<&'static Template> {

@@ -83,10 +83,14 @@ pub struct Policy {
     pub entry_point: &'static str,
     /// Members that every value has without declaring them.
     pub universal_members: &'static str,
+    /// The methods of the types that are built in, where types are inferred.
+    pub standard_members: &'static str,
     /// Members whose presence lets a type or module answer to any name.
     pub catch_all_members: &'static [&'static str],
     /// The member that gives a value's class.
     pub class_member: &'static str,
+    /// The member of a class that stands for its instances.
+    pub prototype_member: Option<&'static str>,
     /// Rows of (an operator's symbol, the method that implements it on the repository's own types).
     pub(super) operators: &'static [(&'static str, &'static str)],
     /// Texts by which code says that it expects a line, at most two below, to fail.
@@ -155,8 +159,10 @@ impl Policy {
             built_ins: "",
             entry_point: "main",
             universal_members: "",
+            standard_members: "",
             catch_all_members: &[],
             class_member: "",
+            prototype_member: None,
             operators: &[],
             failure_guards: &[],
             import_guard: None,
@@ -226,6 +232,11 @@ impl Policy {
 
     pub fn is_universal(&self, member: &str) -> bool {
         is_among(member, self.universal_members)
+    }
+
+    /// Whether a value from outside the repository may well have this member.
+    pub fn is_standard(&self, member: &str) -> bool {
+        self.is_universal(member) || is_among(member, self.standard_members)
     }
 
     pub fn is_built_in(&self, name: &str) -> bool {

@@ -25,11 +25,15 @@ pub fn attributes(x: &mut Extractor, decl: DeclId, definition: Syn) {
         let name = decorator_name(decorator);
         x.decorate(decl, name, decorator.parent());
         x.decl(decl).traits.decorated |= !PLAIN_DECORATORS.contains(&name);
-        x.on_behalf_of(decl, |x| match decorator.kind() {
+        let callee = x.on_behalf_of(decl, |x| match decorator.kind() {
             "call" => x.value(decorator),
             _ if matches!(name, "setter" | "deleter") => ExprId::UNKNOWN,
             _ => x.named(decorator, Want::Callable, Usage::IndirectCall),
         });
+        if !PLAIN_DECORATORS.contains(&name) {
+            let decorated = x.push(Expr::Decl(decl));
+            x.passes(callee, &[decorated]);
+        }
         if name == "fixture" && definition.is("function_definition") {
             register_fixture(x, decl, decorator);
         }
@@ -108,7 +112,7 @@ fn parameters(x: &mut Extractor, function: Syn, mut receiver: Option<ExprId>, in
             continue;
         }
         let (written, default) = (parameter.field("type"), parameter.field("value"));
-        x.value_of(default);
+        let default_value = x.value_of(default);
         let mut value = x.parameter_type(written);
         if let Some(scope) = injected.filter(|_| default.is_none() && !is_parametrised(function, name.text())) {
             let fixture = Expr::Fixture { name: x.intern(name.text()), scope };
@@ -124,7 +128,10 @@ fn parameters(x: &mut Extractor, function: Syn, mut receiver: Option<ExprId>, in
             (described.name, described.takes) = (parameter.text(), Takes::Rest("list"));
             described.takes_any_name = parameter.text().starts_with("**");
         }
+        let position = described.takes_any_name.then_some(facts::NO_POSITION);
+        let received = x.received(name.text(), position, value, default_value);
         x.add_to_signature(&described, value);
+        value = received;
         if described.takes_any_name {
             value = x.builtin("dict", &[ExprId::UNKNOWN, value]);
         } else if is_variadic {
@@ -155,7 +162,11 @@ fn bases(x: &mut Extractor, decl: DeclId, node: Syn) {
             x.value(base);
             continue;
         }
-        let supertype = x.annotation(Some(base));
+        if base.is("call") {
+            let made = x.value(base);
+            x.made_base(decl, made);
+        }
+        let supertype = if base.is("call") { ExprId::UNKNOWN } else { x.annotation(Some(base)) };
         let is_marker = matches!(base_name(base), "Generic" | "Protocol" | "object" | "ABC");
         if let Expr::Instance { arguments, .. } = x.facts[supertype]
             && arguments.len > 0

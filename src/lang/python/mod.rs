@@ -1,7 +1,9 @@
 //! Python. A module is a file or a folder, found from the source roots around the file that imports it.
 
 mod definitions;
+mod docstrings;
 mod imports;
+mod reflection;
 mod tools;
 mod types;
 
@@ -40,6 +42,7 @@ pub static PYTHON: Language = Language {
         policy.catch_all_members = &["__getattr__", "__getattribute__"];
         policy.universal_members = "__init__ __new__ __class__ __dict__ __name__ __doc__ __eq__ __hash__ __repr__ \
             __str__ __setattr__ __delattr__ __init_subclass__ __reduce__ __subclasses__ mro";
+        policy.standard_members = STANDARD_MEMBERS;
         policy.operators = &[("for", "__iter__"), ("[]", "__getitem__"), ("()", "__call__")];
         policy
     },
@@ -52,6 +55,9 @@ pub static PYTHON: Language = Language {
         manifest: imports::manifest,
         is_dynamic: true,
         string_type: "str",
+        adders: "append appendleft add insert put setdefault",
+        mergers: "extend update",
+        documented_types: docstrings::types,
         visibility: |_, node| imports::visibility_of(node.field_text("name")),
         attributes: definitions::attributes,
         ..Lowering::USUAL
@@ -62,7 +68,16 @@ const SEQUENCES: &str = "list List set Set frozenset FrozenSet deque Deque Seque
     Collection Generator AsyncIterator AsyncIterable AsyncGenerator Queue";
 const MAPS: &str = "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict";
 
+const STANDARD_MEMBERS: &str = "add append appendleft capitalize clear close copy count date decode difference discard \
+    encode endswith extend find findall flush format get getvalue group groups index insert intersection isdigit \
+    isoformat items join keys lower lstrip match partition pop popitem popleft read readline readlines remove replace \
+    reverse rfind rpartition rsplit rstrip search seek setdefault sort split splitlines startswith strftime strip sub \
+    tell time title translate union update upper values write writelines";
+
 const LIBRARY: LibraryRows = &[
+    ("contents", "for [] pop popleft get setdefault", "0"),
+    ("contents", "copy values", "s"),
+    ("contents", "items", "list<(_,0)>"),
     (SEQUENCES, "for [] pop popleft get __next__ __enter__ __aenter__", "0"),
     (SEQUENCES, "copy", "s"),
     // What a fixture yields is what its tests get.
@@ -95,7 +110,7 @@ const ROLES: Roles = &[
     ("none", Role::Null),
     ("string concatenated_string", Role::Text),
     ("integer float true false", Role::Literal("int")),
-    ("tuple expression_list", Role::Tuple),
+    ("tuple expression_list pair", Role::Tuple),
     ("list set", Role::Sequence("list")),
     ("dictionary", Role::Hook(dictionary)),
     ("list_comprehension set_comprehension generator_expression dictionary_comprehension", Role::Hook(comprehension)),
@@ -148,7 +163,10 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
             x.values(node.inside("arguments").skip(1));
             x.annotation(Some(target))
         }
-        _ => imports::loaded(x, node).unwrap_or_else(|| x.call(callee, arguments)),
+        _ => imports::loaded(x, node).unwrap_or_else(|| {
+            let call = x.call(callee, arguments);
+            reflection::notice(x, node, call)
+        }),
     }
 }
 
@@ -158,15 +176,22 @@ fn keyword_argument(x: &mut Extractor, node: Syn) -> ExprId {
 }
 
 fn dictionary(x: &mut Extractor, node: Syn) -> ExprId {
-    x.walk(node);
-    x.builtin("dict", &[ExprId::UNKNOWN; 2])
+    let pairs = x.values(node.children());
+    let pair = x.either(&pairs);
+    dictionary_of(x, pair)
+}
+
+fn dictionary_of(x: &mut Extractor, pair: ExprId) -> ExprId {
+    let value = x.project(pair, Projection::Position(1));
+    let value = x.likely(value);
+    x.builtin("dict", &[ExprId::UNKNOWN, value])
 }
 
 fn comprehension(x: &mut Extractor, node: Syn) -> ExprId {
     x.scoped(|x| {
         x.walk_except(node, &["body"]);
         let element = x.value_of(node.field("body"));
-        x.builtin(if node.is("dictionary_comprehension") { "dict" } else { "list" }, &[element])
+        if node.is("dictionary_comprehension") { dictionary_of(x, element) } else { x.builtin("list", &[element]) }
     })
 }
 
@@ -217,7 +242,8 @@ fn store(x: &mut Extractor, target: Syn, value: ExprId, is_typed: bool) {
     if let Some((class, field)) = x.enclosing_type().zip(field) {
         x.assigned_field(class, field, value, is_typed);
     }
-    x.named(target, Want::Value, Usage::Write);
+    let place = x.named(target, Want::Value, Usage::Write);
+    x.stores(place, value);
 }
 
 /// Whether the function around a name says that it is `global` or `nonlocal`.

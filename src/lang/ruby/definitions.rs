@@ -93,6 +93,7 @@ fn parameter(node: Syn) -> Parameter {
     let takes = match node.kind() {
         "identifier" | "optional_parameter" => Takes::One,
         "splat_parameter" | "forward_parameter" => Takes::Rest("Array"),
+        "block_parameter" => Takes::Block,
         _ => Takes::Nothing,
     };
     let pattern = Some(node).filter(|node| node.is("destructured_parameter"));

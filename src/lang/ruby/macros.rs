@@ -44,6 +44,15 @@ pub fn lower(x: &mut Extractor, call: Syn, verb: &str) -> bool {
         ("private" | "protected" | "public" | "module_function" | "private_class_method" | "private_constant", ..) => {
             _ = x.value_of(call.field("arguments"))
         }
+        ("def_delegator" | "def_delegators" | "delegate", Some(first), Some(class)) => {
+            let target = call.inside("arguments").find(|pair| pair.field_text("key") == "to");
+            let target = symbol_name(target.and_then(|pair| pair.field("value")).unwrap_or(first));
+            let member = x.own_member(target, if target.starts_with('@') { Want::Value } else { Want::Callable });
+            let delegate = if target.starts_with('@') { member } else { x.implied_call(member) };
+            x.delegates(class, delegate);
+            x.decl(class).traits.decorated = true;
+            return false;
+        }
         // Any other call in a class's body may define methods, and a symbol that it is given may name one.
         (_, _, Some(class)) => {
             x.decl(class).traits.decorated = true;

@@ -1,6 +1,7 @@
 //! Ruby. Constants are found by their nesting, whichever file declares them, as an autoloader would find them.
 
 mod definitions;
+mod flows;
 mod macros;
 mod routes;
 mod tools;
@@ -29,6 +30,7 @@ pub static RUBY: Language = Language {
             block_given? instance_variable_get instance_variable_set object_id to_json present? blank? try open test \
             system select rand exit fail catch throw display ==";
         policy.built_ins = "Set Data Logger Timeout URI Comparable Struct";
+        policy.standard_members = STANDARD_MEMBERS;
         policy.operators = &[("[]", "[]")];
         policy
     },
@@ -43,12 +45,34 @@ pub static RUBY: Language = Language {
         annotation: |x, node| x.named_type(node, Want::Type, &[]),
         pattern,
         is_dynamic: true,
+        adders: "push append unshift prepend add insert store",
+        mergers: "concat merge! update",
+        documented_types: tags_above,
+        documented_class: |x, written| x.qualified_class(written, "::"),
         ..Lowering::USUAL
     },
 };
 
-const LIBRARY: LibraryRows =
-    &[("Array", "for [] first last pop shift find", "0"), ("Array", "fn", "(0,_)"), ("*", "dup clone freeze tap", "s")];
+const STANDARD_MEMBERS: &str = "add all? any? call clear close concat count delete dig each each_with_index empty? \
+    fetch find first flatten flush gsub has_key? include? index insert join key? keys last length map match merge \
+    merge! new pop push read reject replace reverse rewind scan select shift size slice sort split strip sub to_a \
+    to_f to_h to_i to_str to_sym unshift update values write";
+
+const LIBRARY: LibraryRows = &[
+    ("Array contents", "for [] first last pop shift find detect fetch sample min_by max_by", "0"),
+    ("Array contents", "select reject compact reverse sort sort_by uniq to_a flatten drop take", "s"),
+    ("Array contents", "fn", "(0,_)"),
+    ("Array contents", "fn:inject fn:reduce", "(_,0)"),
+    ("contents", "values", "s"),
+    ("contents", "fn:each fn:each_pair fn:map", "(0,0)"),
+    ("Hash", "[] fetch delete", "0"),
+    ("Hash", "values", "Array<0>"),
+    ("Hash", "merge", "s"),
+    ("Hash", "fn", "(_,0)"),
+    ("Hash", "fn:each_value", "(0,_)"),
+    ("Array", "()", "a"),
+    ("*", "dup clone freeze tap", "s"),
+];
 
 /// A spec that ends with `.rb` is a file, and any other a namespace.
 fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
@@ -67,24 +91,27 @@ fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
 const ROLES: Roles = &[
     ("identifier", Role::Hook(identifier)),
     ("constant scope_resolution", Role::Path(constant)),
-    ("instance_variable", Role::Path(|x, node, want| x.own_member(node.text(), want))),
+    ("instance_variable class_variable", Role::Path(|x, node, want| x.own_member(node.text(), want))),
     ("self", Role::Hook(|x, _| x.last_stored(SELF).unwrap_or_default())),
     ("super", Role::Hook(|x, node| super_call(x, node, &[]))),
     ("call", Role::Hook(call)),
     ("element_reference", Role::Project(Projection::Index)),
     ("parenthesized_statements argument_list in", Role::Inner),
     ("conditional", Role::Either(&["consequence", "alternative"])),
-    ("binary", Role::Hook(|x, node| x.operands(node, "||"))),
+    ("binary", Role::Hook(flows::binary)),
     ("assignment operator_assignment", Role::Hook(assignment)),
     ("block do_block lambda", Role::Closure(definitions::block)),
     // These may stand for a hash, for keywords or for a block, so the arguments cannot be counted.
-    ("pair splat_argument hash_splat_argument block_argument forward_argument", Role::Spread),
+    ("pair", Role::Hook(flows::pair)),
+    ("splat_argument hash_splat_argument block_argument forward_argument", Role::Spread),
     ("nil", Role::Null),
     ("string", Role::Text),
     ("integer float simple_symbol true false regex", Role::Literal("Object")),
     ("array", Role::Sequence("Array")),
     ("hash", Role::Sequence("Hash")),
-    ("then else do if_modifier unless_modifier", Role::Branch),
+    ("then else do if_modifier unless_modifier", Role::Hook(flows::branch)),
+    ("if unless elsif when case", Role::Hook(flows::choice)),
+    ("yield", Role::Hook(flows::yielded)),
     ("for", Role::ForEach("pattern", "value", "body")),
     ("begin body_statement", Role::Hook(guarded_body)),
     ("rescue", Role::Statement(rescue)),
@@ -134,19 +161,23 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
     given.retain(|(_, argument)| !argument.is("heredoc_body"));
     let result = if name.is("super") { super_call(x, name, &given) } else { send(x, receiver, name, &given) };
     if let Some(block) = block {
-        let callee = if let Expr::Call { callee, .. } = x.facts[result] { callee } else { ExprId::UNKNOWN };
+        let callee = match x.facts[result] {
+            Expr::Call { callee, .. } | Expr::Construct { class: callee, .. } => callee,
+            _ => ExprId::UNKNOWN,
+        };
         let is_iterator = matches!(verb, "each" | "map" | "select" | "find");
-        let expected =
-            if is_iterator { x.push(Expr::Expected { callee, position: 0, arity: 1 }) } else { ExprId::UNKNOWN };
-        x.scoped(|x| {
+        let expected = x.push(Expr::Expected { callee, position: facts::BLOCK, arity: 1 });
+        let expected = if is_iterator { expected } else { x.likely(expected) };
+        let closure = x.scoped(|x| {
             // These run the block on another object.
             if verb.ends_with("_eval") || verb.ends_with("_exec") || (verb == "new" && receiver.is_some()) {
                 x.local(SELF, ExprId::UNKNOWN, Local::Typed);
             }
             x.value_as(Some(block), expected)
         });
+        return flows::result_with_block(x, verb, result, closure);
     }
-    result
+    flows::notice(x, verb, result, &given)
 }
 
 fn send(x: &mut Extractor, receiver: Option<Syn>, name: Syn, given: &[Argument]) -> ExprId {
@@ -173,7 +204,9 @@ fn super_call(x: &mut Extractor, at: Syn, given: &[Argument]) -> ExprId {
     // Without arguments, `super` passes on the method's own.
     if given.is_empty() {
         x.refer(callee, at.line(), Usage::IndirectCall);
-        ExprId::UNKNOWN
+        x.passes(callee, &x.own_arguments());
+        let result = x.implied_call(callee);
+        x.likely(result)
     } else {
         x.call_with(callee, at.line(), given)
     }
@@ -198,20 +231,33 @@ fn pattern(x: &mut Extractor, node: Syn, value: ExprId) {
             }
         }
         "constant" => definitions::constant(x, node, value),
-        "instance_variable" => {
+        "instance_variable" | "class_variable" => {
             if let Some(class) = x.enclosing_type().filter(|&class| x.facts[class].kind != SymbolKind::Anonymous) {
                 x.assigned_field(class, node, value, false);
             }
-            x.named(node, Want::Value, Usage::Write);
+            let place = x.named(node, Want::Value, Usage::Write);
+            x.stores(place, value);
         }
         "call" => {
             let of = x.value_of(node.field("receiver"));
             let setter = x.member(of, &format!("{}=", node.field_text("method")), Want::Callable);
             x.written_as(setter, node.field_text("method"));
             x.refer(setter, node.lines().end, Usage::IndirectCall);
+            x.passes(setter, &[value]);
+            let field = x.member(of, &format!("@{}", node.field_text("method")), Want::Value);
+            x.stores(field, value);
+        }
+        "element_reference" => {
+            let mut parts = x.values(node.children());
+            let container = parts.remove(0);
+            x.fills(container, value);
+            let setter = x.member(container, "[]=", Want::Callable);
+            x.passes(setter, &[parts, vec![value]].concat());
         }
         "left_assignment_list" | "destructured_left_assignment" | "destructured_parameter" | "rest_assignment" => {
-            x.patterns(node.children(), ExprId::UNKNOWN)
+            let part = x.project(value, Projection::Element);
+            let part = x.likely(part);
+            x.patterns(node.children(), part)
         }
         _ => _ = x.value(node),
     }
@@ -227,10 +273,11 @@ fn guarded_body(x: &mut Extractor, node: Syn) -> ExprId {
 
 fn rescue(x: &mut Extractor, node: Syn) {
     x.branching(|x| {
-        for class in node.inside("exceptions") {
-            x.caught(None, Some(class));
-        }
-        x.pattern(node.inside("variable").next(), ExprId::UNKNOWN);
+        let caught = x.annotations(node.inside("exceptions"));
+        let caught = x.either(&caught);
+        x.catches(caught, node.line());
+        let error = x.likely(caught);
+        x.pattern(node.inside("variable").next(), error);
         x.value_of(node.field("body"));
     });
 }

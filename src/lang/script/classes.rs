@@ -1,6 +1,6 @@
-//! Classes, object literals and prototypes.
+//! Classes and object literals.
 
-use super::{functions, is_function, types};
+use super::{functions, is_function, prototypes, types};
 use crate::lang::prelude::*;
 
 pub fn visibility(x: &Extractor, member: Syn) -> Visibility {
@@ -16,17 +16,6 @@ pub fn decorate(x: &mut Extractor, decl: DeclId, node: Syn) {
         x.decorate(decl, callee.field("property").unwrap_or(callee).text(), decorator.parent());
         x.on_behalf_of(decl, |x| x.named(decorator, Want::Callable, Usage::IndirectCall));
     }
-}
-
-/// `this` in a plain function is whatever its caller makes it.
-pub fn this(x: &mut Extractor, node: Syn) -> ExprId {
-    let binder = node.ancestors().find(|around| {
-        around.kind().starts_with("function_") || around.kind().starts_with("class") || around.is("method_definition")
-    });
-    let is_method =
-        |function: Syn| function.parent().is("pair") || function.parent().field_text("left").contains(".prototype.");
-    let is_known = binder.is_some_and(|binder| !binder.kind().starts_with("function_") || is_method(binder));
-    if is_known { x.this() } else { ExprId::UNKNOWN }
 }
 
 pub fn class_value(x: &mut Extractor, node: Syn, name: Option<Syn>) -> ExprId {
@@ -57,6 +46,7 @@ pub fn field(x: &mut Extractor, node: Syn) {
         return functions::assigned(x, decl, node, function, written);
     }
     let (declared, held) = (x.annotation(written), value.map_or(ExprId::NULL, |value| x.value(value)));
+    let held = x.documented_variable(held, name.text(), node.line());
     if x.facts[owner].kind == SymbolKind::Anonymous && x.symbol(owner).name.is_empty() {
         return x.bind_in(owner, name.unquoted(), declared, Visibility::Open);
     }
@@ -66,7 +56,7 @@ pub fn field(x: &mut Extractor, node: Syn) {
 }
 
 pub fn assigned_field(x: &mut Extractor, target: Syn, value: ExprId) {
-    let this = target.field("object").map_or(ExprId::UNKNOWN, |object| this(x, object));
+    let this = target.field("object").map_or(ExprId::UNKNOWN, |object| prototypes::this(x, object));
     // TypeScript declares its fields.
     let is_javascript = !paths::extension(x.path).contains('t');
     if let (Expr::This(class), Some(name)) = (x.facts[this], target.field("property"))
@@ -76,13 +66,14 @@ pub fn assigned_field(x: &mut Extractor, target: Syn, value: ExprId) {
     }
 }
 
-/// An object literal. One that holds functions or names is a type of its own.
+/// An object literal. One that holds more than literals, or that a variable starts with, is a type of its own.
 pub fn object(x: &mut Extractor, node: Syn, name: &str) -> ExprId {
     let may_be_called = |member: Syn| match member.field("value") {
-        Some(value) => is_function(value) || matches!(value.kind(), "identifier" | "new_expression" | "object"),
+        Some(value) if value.is("array") => value.children().any(|element| !is_literal(element)),
+        Some(value) => !is_literal(value),
         None => true,
     };
-    if !node.children().any(may_be_called) {
+    if !node.children().any(may_be_called) && (name.is_empty() || node.first().is_some()) {
         x.walk(node);
         return x.builtin("Record", &[ExprId::UNKNOWN; 2]);
     }
@@ -93,8 +84,14 @@ pub fn object(x: &mut Extractor, node: Syn, name: &str) -> ExprId {
     x.instance_of(decl)
 }
 
+fn is_literal(node: Syn) -> bool {
+    matches!(node.role(), Role::Text | Role::Literal(_) | Role::Null)
+        || matches!(node.kind(), "binary_expression" | "unary_expression")
+}
+
 /// Binds an object literal's properties as members of `owner`.
 pub fn properties(x: &mut Extractor, owner: DeclId, object: Syn, visibility: Visibility) {
+    let mut values = Vec::new();
     for member in object.children() {
         let key = member.field("key").or(member.field("name")).unwrap_or(member);
         let value = member.field("value").unwrap_or(member);
@@ -109,38 +106,19 @@ pub fn properties(x: &mut Extractor, owner: DeclId, object: Syn, visibility: Vis
             let decl = x.declare_in(owner, kind, key.unquoted(), key, member);
             x.bind_decl(owner, decl, visibility);
             functions::assigned(x, decl, member, value, None);
+            values.push(x.push(Expr::Decl(decl)));
         } else {
             if key.is("computed_property_name") {
                 x.walk(key);
             }
             let held = x.value(value);
             x.bind_in(owner, key.unquoted(), held, visibility);
+            values.push(held);
         }
     }
-}
-
-/// `Type.prototype.name = function` is a method. Any other `a.name = function` is a named function.
-pub fn attached_function(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId> {
-    let (object, name) = (left.field("object")?, left.field("property")?);
-    if !is_function(right) || object.is("this") || x.is_test_code() {
-        return None;
+    values.retain(|&value| x.is_telling(value));
+    if !values.is_empty() {
+        let any = x.either(&values);
+        x.bind_in(owner, facts::ANY_MEMBER, any, Visibility::Named);
     }
-    let whole = left.parent();
-    let class =
-        object.field("object").filter(|class| class.is("identifier") && object.field_text("property") == "prototype");
-    let decl = match class.or(Some(object).filter(|object| object.is("identifier") && x.container().is_some())) {
-        Some(class) => {
-            let extension = x.extension_of(class);
-            let decl = x.declare_in(extension, SymbolKind::Method, name.text(), name, whole);
-            x.bind_decl(extension, decl, Visibility::Open);
-            decl
-        }
-        None => {
-            x.value(object);
-            x.declare(SymbolKind::Function, name.text(), name, whole)
-        }
-    };
-    x.decl(decl).traits.has_receiver = class.is_some();
-    functions::assigned(x, decl, whole, right, None);
-    Some(x.push(Expr::Decl(decl)))
 }

@@ -3,10 +3,12 @@
 mod classes;
 mod components;
 mod functions;
+mod jsdoc;
 mod loaders;
 mod locator;
 mod modules;
 mod pages;
+mod prototypes;
 mod tools;
 mod types;
 
@@ -35,6 +37,8 @@ const fn language(name: &'static str, is_typed: bool, grammars: &'static [(&[&st
     policy.is_shipped_minified = !is_typed;
     policy.package_names = &[("node:*", "*"), ("*", "node:*")];
     policy.class_member = "constructor";
+    policy.prototype_member = Some("prototype");
+    policy.standard_members = STANDARD_MEMBERS;
     policy.merges_routers = "use";
     policy.failure_guards = &["@ts-expect-error", "@ts-ignore"];
     policy.built_ins = "AbortController AggregateError Array Awaited Blob BodyInit Buffer Cache CloseEvent Comment \
@@ -60,12 +64,16 @@ const fn language(name: &'static str, is_typed: bool, grammars: &'static [(&[&st
             begin: |x, root| {
                 locator::publish(x, root);
                 x.visibility = Visibility::Local;
+                jsdoc::imports(x, root);
             },
             annotation: types::annotation,
             pattern,
             manifest: locator::manifest,
             is_dynamic: true,
             string_type: "string",
+            adders: "push unshift add set splice",
+            documented_types: tags_above,
+            documented_class: jsdoc::class,
             error_adapters: "catch",
             visibility: classes::visibility,
             attributes: classes::decorate,
@@ -76,10 +84,18 @@ const fn language(name: &'static str, is_typed: bool, grammars: &'static [(&[&st
 }
 
 const SEQUENCES: &str =
-    "Array ReadonlyArray Set ReadonlySet Iterable IterableIterator Generator AsyncGenerator AsyncIterable";
+    "Array ReadonlyArray Set ReadonlySet Iterable IterableIterator Generator AsyncGenerator AsyncIterable contents";
 const MAPS: &str = "Map ReadonlyMap WeakMap";
 
+const STANDARD_MEMBERS: &str = "add at catch charAt charCodeAt clear concat delete endsWith entries every exec fill \
+    filter finally find findIndex flat flatMap forEach get has includes indexOf join keys lastIndexOf map match pop \
+    push reduce repeat replace reverse search set shift slice some sort splice split startsWith substr substring test \
+    then toLowerCase toUpperCase trim unshift values";
+
 const LIBRARY: LibraryRows = &[
+    ("contents", "get", "0"),
+    // By their own documentation, these give a component or function that runs the one that they are given.
+    ("memo forwardRef observer useCallback", "()", "a"),
     (SEQUENCES, "for [] at find findLast pop shift", "0"),
     (SEQUENCES, "filter slice concat sort reverse splice toSorted values", "s"),
     (SEQUENCES, "map", "Array<r>"),
@@ -101,6 +117,8 @@ const LIBRARY: LibraryRows = &[
     ("Promise", "resolve", "Promise<a>"),
     ("Array", "from", "Array<e>"),
     ("Object", "freeze assign", "a"),
+    ("Object", "values", "Array<e>"),
+    ("Object", "entries", "Array<(string,e)>"),
 ];
 
 /// The grammar rejects `load<typeof import("module")>()`, which is how tests mock a module, and a cast in the target of
@@ -118,7 +136,7 @@ fn without_unreadable_types(code: &str) -> String {
 
 const ROLES: Roles = &[
     ("identifier shorthand_property_identifier", Role::Name),
-    ("this", Role::Hook(classes::this)),
+    ("this", Role::Hook(prototypes::this)),
     ("super", Role::Super),
     ("member_expression nested_identifier", Role::Member("object", "property")),
     ("call_expression", Role::Hook(call)),
@@ -171,18 +189,26 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
         return module;
     }
     loaders::depend(x, node);
-    if functions::test_callback(x, node) {
+    if functions::test_callback(x, node) || prototypes::call(x, node) {
         return ExprId::UNKNOWN;
     }
     x.value_of(node.field("type_arguments"));
     let Some(callee) = node.field("function") else { return ExprId::UNKNOWN };
     match (callee.kind(), callee.field_text("property"), callee.field("object")) {
         ("super", ..) => x.delegate(true, callee.line(), &x.arguments(node.field("arguments"))),
-        (_, "call" | "apply", Some(function)) if !function.is("this") => {
+        (_, "bind", Some(_)) => {
+            let call = x.call(Some(callee), node.field("arguments"));
+            x.hinted(call, x.facts.receiver_of(call))
+        }
+        (_, verb @ ("call" | "apply"), Some(function)) if !function.is("this") => {
             let call = x.call(Some(callee), node.field("arguments"));
             let (function, line) = (x.facts.receiver_of(call), function.lines().end);
             x.refer(function, line, Usage::BorrowedCall);
-            call
+            if verb == "call" {
+                x.passes(function, x.arguments_of(call).get(1..).unwrap_or_default());
+            }
+            let result = x.implied_call(function);
+            x.hinted(call, result)
         }
         // The grammar reads `await f<T>(x)` as a call of `await f`.
         ("await_expression", ..) => {
@@ -207,6 +233,10 @@ fn binary(x: &mut Extractor, node: Syn) -> ExprId {
     match (node.field_text("operator"), &x.values(node.children())[..]) {
         ("||" | "??", operands) => x.either(operands),
         ("&&", &[_, right]) => right,
+        ("instanceof", &[value, class]) => {
+            x.tested_for(value, class);
+            x.builtin("number", &[])
+        }
         _ => x.builtin("number", &[]),
     }
 }
@@ -276,18 +306,29 @@ fn declarator(x: &mut Extractor, node: Syn) {
         }
         _ => {}
     }
-    let declared = x.annotation(written);
+    let (declared, earlier_references) = (x.annotation(written), x.facts.references.len());
     let held = match value {
         Some(object) if is_plain && object.is("object") => classes::object(x, object, name.text()),
         Some(value) => x.value(value),
         None => ExprId::NULL,
     };
-    let declared = x.typed(declared, held);
-    match written {
-        Some(_) if is_plain => _ = x.variable(name, declared, Local::Typed),
-        Some(_) => pattern(x, name, declared),
-        None => pattern(x, name, held),
+    let held = match written {
+        Some(_) => x.typed(declared, held),
+        None => x.documented_variable(held, name.text(), node.line()),
+    };
+    if !is_plain {
+        return pattern(x, name, held);
     }
+    let variable = x.variable(name, held, if written.is_some() { Local::Typed } else { Local::Inferred });
+    if let Some(variable) = variable.filter(|_| value.is_some_and(wraps_function)) {
+        x.attribute_since(earlier_references, variable);
+    }
+}
+
+/// Whether a value is a call that is given a function, as `memo(forwardRef(() => …))` is.
+fn wraps_function(value: Syn) -> bool {
+    let call = Some(unwrapped(value)).filter(|call| call.is("call_expression"));
+    call.is_some_and(|call| call.inside("arguments").any(|argument| is_function(argument) || wraps_function(argument)))
 }
 
 fn pattern(x: &mut Extractor, node: Syn, value: ExprId) {
@@ -295,7 +336,8 @@ fn pattern(x: &mut Extractor, node: Syn, value: ExprId) {
         "identifier" | "shorthand_property_identifier_pattern" => _ = x.variable(node, value, Local::Inferred),
         "array_pattern" => x.positions(node.children(), value),
         "assignment_pattern" | "object_assignment_pattern" => {
-            x.value_of(node.field("right"));
+            let default = x.value_of(node.field("right"));
+            let value = x.hinted(value, default);
             x.pattern(node.field("left"), value);
         }
         "rest_pattern" => x.pattern(node.first(), ExprId::UNKNOWN),
@@ -312,15 +354,17 @@ fn pattern(x: &mut Extractor, node: Syn, value: ExprId) {
 
 fn assignment(x: &mut Extractor, node: Syn) -> ExprId {
     let (Some(left), Some(right)) = (node.field("left"), node.field("right")) else { return ExprId::UNKNOWN };
-    if let Some(value) = modules::common_export(x, left, right).or_else(|| classes::attached_function(x, left, right)) {
+    if let Some(value) = modules::common_export(x, left, right).or_else(|| prototypes::assignment(x, left, right)) {
         return value;
     }
     let value = x.value(right);
+    let value = x.documented_variable(value, left.text(), node.line());
     if left.field_text("object") == "this" {
         classes::assigned_field(x, left, value);
     }
     if !(left.is("identifier") && x.assign(left.text(), value)) {
-        x.named(left, Want::Value, Usage::Write);
+        let place = x.named(left, Want::Value, Usage::Write);
+        x.stores(place, value);
     }
     value
 }

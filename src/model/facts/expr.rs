@@ -123,11 +123,43 @@ pub enum Expr {
         name: NameId,
         value: ExprId,
     },
-    /// An argument that stands for any number of them.
-    Spread,
+    /// An argument that stands for any number of them. It may hold a `Keyword`, which only inference reads.
+    Spread(ExprId),
     /// A test fixture, injected by name.
     Fixture {
         name: NameId,
         scope: DeclId,
     },
+    /// A value of which the resolver knows `proved`. Inference adds `likely`.
+    Hinted {
+        proved: ExprId,
+        likely: ExprId,
+    },
+    /// A parameter. Unless its declared type says enough, inference adds what is passed to it.
+    Parameter {
+        declared: ExprId,
+        function: DeclId,
+        name: NameId,
+        position: u8,
+    },
+    /// A value of a class that a comment names, and that the file need not import.
+    Documented {
+        class: ExprId,
+    },
+}
+
+/// The position of a block that is written after a call's brackets.
+pub const BLOCK: u8 = u8::MAX;
+/// The position of a parameter that no argument reaches by its position.
+pub const NO_POSITION: u8 = u8::MAX - 1;
+
+/// A way in which a value moves that is no reference. Only inference reads these.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Flow {
+    /// A value is stored in a member, or in a variable that is not local.
+    Store { place: ExprId, value: ExprId },
+    /// The same, if functions of the name `setter` store their argument in the member that a string names.
+    StoreThrough { setter: NameId, place: ExprId, value: ExprId },
+    /// A call that is not written as one, such as that of a decorator or a block.
+    Call { callee: ExprId, arguments: List },
 }

@@ -162,6 +162,12 @@ pub enum Usage {
     Setting,
 }
 
+impl Usage {
+    pub fn runs_it(self) -> bool {
+        matches!(self, Self::Call | Self::HandledCall | Self::IndirectCall | Self::BorrowedCall)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Reference {
     pub from: DeclId,
@@ -181,6 +187,7 @@ pub struct Facts {
     pub bindings: Vec<Binding>,
     pub globs: Vec<Glob>,
     pub references: Vec<Reference>,
+    pub flows: Vec<Flow>,
     pub name_ranges: NameRanges,
     pub routes: Vec<super::routes::WrittenRoute>,
     /// The package whose files see each other's names without imports, if the language has those.
@@ -226,11 +233,26 @@ impl Facts {
         while let Expr::Local(inner)
         | Expr::Typed { origin: inner, .. }
         | Expr::Project { of: inner, .. }
+        | Expr::Hinted { proved: inner, .. }
+        | Expr::Parameter { declared: inner, .. }
         | Expr::Keyword { value: inner, .. } = self[value]
         {
             value = inner;
         }
         value
+    }
+
+    /// The expression that a value is, seen through variables only.
+    pub fn unwrapped(&self, mut value: ExprId) -> ExprId {
+        while let Expr::Local(inner) | Expr::Hinted { proved: inner, .. } = self[value] {
+            value = inner;
+        }
+        value
+    }
+
+    /// What a call or a construction names, or else the expression itself.
+    pub fn callee_of(&self, expr: ExprId) -> ExprId {
+        if let Expr::Call { callee, .. } | Expr::Construct { class: callee, .. } = self[expr] { callee } else { expr }
     }
 
     /// What stands before the dot of a method call.

@@ -52,3 +52,15 @@ pub fn extensions_of(package: &str, name: &str) -> String {
 
 /// The name of an extension that applies to any type within its bounds.
 pub const ANY_TYPE: &str = "_";
+
+/// The type that stands for what is put into a container, whatever kind of container that is.
+pub const CONTENTS: &str = "contents";
+/// The name under which an object lists the values of all its members.
+pub const ANY_MEMBER: &str = "[*]";
+/// The name under which a type lists the values that probably answer for the members that it lacks.
+pub const DELEGATES: &str = "(delegates)";
+
+/// The published name of the functions of a name that store an argument in the member that another one names.
+pub fn member_setter(name: &str) -> String {
+    format!("setter {name}")
+}

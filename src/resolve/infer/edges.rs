@@ -1,0 +1,136 @@
+//! Decides which edges the values at a site make.
+//!
+//! A member is inferred if every value that has it leads to one declaration, or to overrides of one. If they disagree,
+//! each is only a guess. A call of a function value is inferred for every function in the table that it comes from.
+
+use rustc_hash::FxHashMap;
+
+use super::reading::is_contents;
+use crate::model::facts::{Expr, ExprId, Reference, Usage, Want};
+use crate::model::{Edge, Evidence};
+use crate::resolve::Resolver;
+use crate::resolve::value::{DefId, Value};
+
+/// More possible targets than this make no guesses.
+const MOST_GUESSES: usize = 4;
+const MOST_MEMBERS_COMPARED: usize = 16;
+
+/// For each value that the file takes members of, the expressions that do.
+pub type MembersUsed = FxHashMap<ExprId, Vec<ExprId>>;
+
+impl<'a> Resolver<'a> {
+    pub(super) fn inferred_edges(&mut self, reference: &Reference, used: &mut Option<MembersUsed>) -> Vec<Edge> {
+        let (from, mut edges) = (self.node(self.own(reference.from)), Vec::new());
+        for (def, evidence) in self.inferred_targets(reference, used) {
+            let (kinds, to) = (self.edge_kinds(reference, def), self.node(def));
+            edges.extend(kinds.iter().map(|&kind| Edge { evidence, ..Edge::new(kind, from, to, reference.line) }));
+        }
+        edges
+    }
+
+    fn inferred_targets(&mut self, reference: &Reference, used: &mut Option<MembersUsed>) -> Vec<(DefId, Evidence)> {
+        let callee = self.facts.callee_of(reference.expr);
+        let meaning =
+            self.meaning(self.file, callee, if callee == reference.expr { Want::Value } else { Want::Callable });
+        let targets = self.targets_among(reference, &meaning);
+        let Expr::Member { of, name, want } = self.facts[callee] else {
+            // Each caller of a function passes its own callback, so those do not agree.
+            let is_callback = matches!(self.facts[self.facts.unwrapped(callee)], Expr::Parameter { .. });
+            return if is_callback && targets.len() > 1 { guesses(targets) } else { inferred(targets) };
+        };
+        let name = &self.facts[name];
+        if targets.iter().any(|&def| self.tracker.name(def) != name) {
+            return inferred(targets);
+        }
+        if targets.is_empty() {
+            return Vec::new();
+        }
+        if let Some(agreed) = self.agreed(&meaning, &targets, name) {
+            return inferred(vec![agreed]);
+        }
+        let fitting = self.fitting_receivers(of, used);
+        let narrowed = self.infer_member(&fitting, name, want);
+        let likeliest = self.targets_among(reference, &narrowed);
+        let mut found = inferred(Vec::from_iter(self.agreed(&narrowed, &likeliest, name)));
+        found.extend(guesses(targets));
+        found
+    }
+
+    /// The declarations that a reference names, or for a call the code that it runs.
+    fn targets_among(&mut self, reference: &Reference, meaning: &Value<'a>) -> Vec<DefId> {
+        let mut targets = Vec::new();
+        for option in meaning.options() {
+            let is_member = matches!(self.facts[reference.expr], Expr::Member { .. });
+            if let (Value::Named(named), false, true) = (option, reference.usage.runs_it(), is_member) {
+                targets.extend(self.likeliest(named, false).first().map(|choice| choice.def));
+            } else if reference.usage != Usage::Write {
+                let held = self.value_behind(option.clone());
+                let run = held.options().iter().filter(|held| reference.usage.runs_it() || held.type_def().is_none());
+                targets.extend(run.filter_map(|held| self.run_by_calling(held)).collect::<Vec<_>>());
+            }
+        }
+        targets.sort_unstable();
+        targets.dedup();
+        targets
+    }
+
+    /// The one declaration that all the targets are, or override.
+    fn agreed(&mut self, meaning: &Value<'a>, targets: &[DefId], name: &str) -> Option<DefId> {
+        let is_outside = |option: &Value| matches!(option, Value::LibraryMethod(receiver, _) if !is_contents(receiver));
+        if meaning.options().iter().any(is_outside) && self.policy.is_standard(name) {
+            return None;
+        }
+        let (&first, others) = targets.split_first()?;
+        if others.is_empty() {
+            return Some(first);
+        }
+        let mut shared = [vec![first], self.overridden(first)].concat();
+        for &other in others {
+            let bases = self.overridden(other);
+            shared.retain(|def| *def == other || bases.contains(def));
+        }
+        shared.first().copied()
+    }
+
+    /// Of the values that reach a variable, those that have the most of the members which the file takes from it.
+    fn fitting_receivers(&mut self, receiver: ExprId, used: &mut Option<MembersUsed>) -> Value<'a> {
+        let facts = self.facts;
+        let used = used.get_or_insert_with(|| {
+            let mut used = MembersUsed::default();
+            for (id, expr) in (0..).map(ExprId).zip(&facts.exprs) {
+                if let Expr::Member { of, name, .. } = *expr {
+                    let members = used.entry(facts.unwrapped(of)).or_default();
+                    let is_new = || members.iter().all(|&known| facts.written_name(known) != Some(&facts[name]));
+                    if members.len() < MOST_MEMBERS_COMPARED && is_new() {
+                        members.push(id);
+                    }
+                }
+            }
+            used
+        });
+        let members = used.get(&facts.unwrapped(receiver)).map_or(&[][..], Vec::as_slice);
+        let value = self.value(self.file, receiver);
+        let count = |option: &Value<'a>| {
+            let has = |&&member: &&ExprId| match facts[member] {
+                Expr::Member { name, .. } if matches!(option, Value::Outside(..) | Value::Tuple(_)) => {
+                    self.policy.is_standard(&facts[name])
+                }
+                Expr::Member { name, want, .. } => !self.member_of_option(option, &facts[name], want).is_unknown(),
+                _ => false,
+            };
+            members.iter().filter(has).count()
+        };
+        let counts: Vec<usize> = value.options().iter().map(count).collect();
+        let fitting = value.options().iter().zip(&counts).filter(|(_, count)| Some(*count) == counts.iter().max());
+        Value::either(fitting.map(|(option, _)| option.clone()))
+    }
+}
+
+fn inferred(targets: Vec<DefId>) -> Vec<(DefId, Evidence)> {
+    targets.into_iter().map(|def| (def, Evidence::Inferred)).collect()
+}
+
+fn guesses(targets: Vec<DefId>) -> Vec<(DefId, Evidence)> {
+    let few = Some(targets).filter(|targets| targets.len() <= MOST_GUESSES);
+    few.into_iter().flatten().map(|def| (def, Evidence::Guessed)).collect()
+}

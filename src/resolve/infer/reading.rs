@@ -1,0 +1,257 @@
+//! What parameters and members get from the slots.
+//!
+//! The slots that belong to a declaration come first. Only if they are empty does a slot that goes by a name stand in,
+//! and then only if its values are few.
+
+use super::giving::owner_of_members;
+use super::slots::{Passed, Slot};
+use crate::lang::policy::Operator;
+use crate::model::facts::{ANY_MEMBER, CONTENTS, DELEGATES, Expr, NO_POSITION, Want};
+use crate::model::{FileId, SymbolKind};
+use crate::resolve::Resolver;
+use crate::resolve::calls::Arguments;
+use crate::resolve::lookup::Access;
+use crate::resolve::value::{DefId, Value};
+
+/// A callback's parameters beyond these are not inferred.
+const CALLBACK_PARAMETERS: u8 = 3;
+
+pub fn knob(name: &str, default: usize) -> usize {
+    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(name, value)| Some((name.strip_prefix("K_")?.to_owned(), value.parse().ok()?)))
+            .collect()
+    });
+    ALL.iter().find(|(listed, _)| listed == name).map_or(default, |(_, value)| *value)
+}
+
+/// The union of what is known among some values.
+fn known<'a>(values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
+    let mut options = Vec::new();
+    for value in values {
+        options.extend(value.options().iter().filter(|option| !option.is_unknown()).cloned());
+    }
+    match Value::either(options) {
+        Value::Null => Value::Unknown,
+        value => value,
+    }
+}
+
+impl<'a> Resolver<'a> {
+    /// Whether a value is known well enough that slots are not asked about it.
+    pub fn is_settled(&self, value: &Value<'a>) -> bool {
+        match value {
+            Value::Unknown | Value::Missing | Value::Null | Value::Outside("", _) => false,
+            Value::Outside(name, parts) if parts.is_empty() => {
+                self.policy.library.operator(name, Operator::Index).is_none()
+            }
+            // An object literal may serve as a map.
+            Value::Instance(def, _) => self.kind(*def) != SymbolKind::Anonymous,
+            Value::Outside(..) | Value::Either(_) | Value::Tuple(_) | Value::Class(_) => {
+                value.parts().iter().all(|part| self.is_settled(part))
+            }
+            _ => true,
+        }
+    }
+
+    /// Evaluates an expression that means more to inference than to the resolver.
+    pub fn infer_expression(&mut self, file: FileId, expr: Expr) -> Value<'a> {
+        let facts = self.tracker.tables(file);
+        match expr {
+            Expr::Spread(value) => self.value(file, value),
+            Expr::Hinted { proved, likely } => known([self.value(file, proved), self.value(file, likely)]),
+            Expr::Parameter { declared, function, name, position } => {
+                let declared = self.value(file, declared);
+                if self.is_settled(&declared) {
+                    return declared;
+                }
+                known([declared, self.passed_to(DefId { file, decl: function }, &facts[name], position)])
+            }
+            Expr::Documented { class } => {
+                let meaning = self.meaning(file, class, Want::Type);
+                let instance = self.instantiate(meaning, Default::default());
+                let Some(name) = facts.written_name(class).filter(|_| instance.type_def().is_none()) else {
+                    return instance;
+                };
+                match self.read(Slot::Class(name)) {
+                    only @ Value::Instance(..) => only,
+                    _ => instance,
+                }
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    fn passed_to(&mut self, function: DefId, name: &'a str, position: u8) -> Value<'a> {
+        let mut values = vec![self.read(Slot::Argument(function, Passed::As(name)))];
+        if position != NO_POSITION {
+            values.push(self.read(Slot::Argument(function, Passed::At(position))));
+            // A call of a method may run any override of it.
+            for base in self.overridden(function) {
+                let Some(inherited) = self.decl(base).parameters.get(usize::from(position)) else { continue };
+                if self.kind(base) != SymbolKind::Constructor || &self.tracker.tables(base.file)[inherited.name] == name
+                {
+                    values.extend([
+                        self.value(base.file, inherited.value),
+                        self.read(Slot::Argument(base, Passed::At(position))),
+                    ]);
+                }
+            }
+        }
+        let (direct, method) = (known(values), self.tracker.name(function));
+        if !direct.is_unknown() || name.is_empty() {
+            return direct;
+        }
+        let loose = [Passed::At(position), Passed::As(name)].map(|passed| Slot::LooseArgument(method, passed));
+        let all = [
+            (loose[0], "LOOSE"),
+            (loose[1], "LOOSE"),
+            (Slot::Namesakes(Some(function.file), name), "FILE"),
+            (Slot::Namesakes(None, name), "ALL"),
+        ];
+        for (slot, which) in all {
+            let value = self.read_loosely(slot, knob(which, 4));
+            if !value.is_unknown() {
+                return value;
+            }
+        }
+        Value::Unknown
+    }
+
+    /// The values of a slot that goes by a name, unless the name is used for many unrelated things.
+    fn read_loosely(&mut self, slot: Slot, most: usize) -> Value<'a> {
+        if most == 0 {
+            return Value::Unknown;
+        }
+        let value = self.read(slot);
+        let mut families = Vec::new();
+        for option in value.options().iter().filter(|_| value.options().len() > most) {
+            let root = owner_of_members(option).and_then(|def| Some(self.mro(def).layers.last()?.scope));
+            if !families.contains(&root) {
+                families.push(root);
+            }
+            if families.len() > most {
+                return Value::Unknown;
+            }
+        }
+        known([value])
+    }
+
+    /// The methods of the same name in the supertypes of a method's type, nearest first.
+    pub(super) fn overridden(&mut self, method: DefId) -> Vec<DefId> {
+        let (owner, name) = (self.parent(method), self.tracker.name(method));
+        if !self.kind(owner).has_members() {
+            return Vec::new();
+        }
+        let owner = self.extended_type(owner).unwrap_or(owner);
+        let layers = self.mro(owner);
+        let found: Vec<_> = layers
+            .layers
+            .iter()
+            .filter_map(|layer| self.binding(layer.scope, name, Want::Callable, Access::ByName))
+            .collect();
+        found.iter().filter_map(|member| self.run_by_calling(member)).filter(|&base| base != method).collect()
+    }
+
+    /// The declared value of a variable, field or getter, and what other code stores in it.
+    pub fn with_stored_values(&mut self, def: DefId, declared: Value<'a>) -> Value<'a> {
+        if !self.is_inferring() || self.is_settled(&declared) {
+            return declared;
+        }
+        known([declared, self.read(Slot::Member(self.parent(def), self.tracker.name(def)))])
+    }
+
+    /// A member of each value that may be the receiver.
+    pub fn infer_member(&mut self, of: &Value<'a>, name: &'a str, want: Want) -> Value<'a> {
+        let of = known([self.value_behind(of.clone())]);
+        if of.is_unknown() && want != Want::Callable {
+            return self.read_loosely(Slot::AnyMember(name), knob("ANY", 3));
+        }
+        let mut members: Vec<_> = of.options().iter().map(|option| self.member_of_option(option, name, want)).collect();
+        // The code would not run for a standard type, which lacks the member.
+        let is_ours = |member: &Value| member.options().iter().any(|option| owner_of_members(option).is_some());
+        if members.len() > 1 && members.iter().any(is_ours) && !self.policy.is_standard(name) {
+            members.retain(|member| !matches!(member, Value::LibraryMethod(..) | Value::Outside("", _)));
+        }
+        known(members)
+    }
+
+    pub(super) fn member_of_option(&mut self, of: &Value<'a>, name: &'a str, want: Want) -> Value<'a> {
+        let declared = self.member(of, name, want);
+        let is_open =
+            !declared.is_named() && (!self.is_settled(&declared) || matches!(declared, Value::LibraryMethod(..)));
+        let Some(owner) = owner_of_members(of).filter(|_| is_open) else { return declared };
+        let scopes: Vec<DefId> = self.mro(owner).layers.iter().map(|layer| layer.scope).collect();
+        let stored = known(scopes.iter().map(|&scope| self.read(Slot::Member(scope, name))).collect::<Vec<_>>());
+        let mut found =
+            if declared.is_unknown() || stored.is_unknown() { stored } else { known([declared.clone(), stored]) };
+        if found.is_unknown() {
+            found = self.deeper(|resolver| resolver.member_of_delegates(&scopes, name, want));
+        }
+        if found.is_unknown() && declared.is_unknown() && self.kind(owner).is_type() {
+            found = self.member_of_subtypes(of, owner, name, want);
+            if found.is_unknown() {
+                found = self.read_loosely(Slot::UndeclaredMember(name), knob("UNDECLARED", 3));
+            }
+        }
+        if found.is_unknown() { declared } else { found }
+    }
+
+    fn member_of_delegates(&mut self, scopes: &[DefId], name: &'a str, want: Want) -> Value<'a> {
+        for &scope in scopes {
+            for binding in self.tracker.bindings(scope, DELEGATES) {
+                let delegate = self.value(scope.file, binding.value);
+                let members = delegate.options().iter().map(|option| self.member(option, name, want));
+                let found = known(members.filter(Value::is_named).collect::<Vec<_>>());
+                if !found.is_unknown() {
+                    return found;
+                }
+            }
+        }
+        Value::Unknown
+    }
+
+    /// A base or a mixin may use what only the types that derive from it declare.
+    fn member_of_subtypes(&mut self, of: &Value<'a>, base: DefId, name: &'a str, want: Want) -> Value<'a> {
+        if !matches!(of, Value::This(_))
+            && !matches!(of, Value::Class(this) if matches!(**this, Value::This(_)))
+            && knob("SUB", 0) == 0
+        {
+            return Value::Unknown;
+        }
+        let subtypes = self.read(Slot::Subtypes(base));
+        let mut members = Vec::new();
+        for subtype in subtypes.options().iter().filter(|subtype| !subtype.is_unknown()) {
+            let subtype =
+                if matches!(of, Value::Class(_)) { Value::Class(subtype.clone().into()) } else { subtype.clone() };
+            members.extend(Some(self.member(&subtype, name, want)).filter(Value::is_named));
+        }
+        known(members)
+    }
+
+    /// What a subscript or a loop may take out of an object that serves as a table.
+    pub fn any_member(&mut self, of: &Value<'a>, operator: Operator) -> Option<Value<'a>> {
+        let owner = owner_of_members(of)
+            .filter(|_| self.is_inferring() && matches!(operator, Operator::Index | Operator::Element))?;
+        self.binding(owner, ANY_MEMBER, Want::Value, Access::ByName).map(|any| self.value_behind(any))
+    }
+
+    /// A function from outside that is given one of the repository's probably returns a wrapper of it.
+    pub fn wrapped_function(&mut self, arguments: Arguments<'_, 'a>) -> Option<Value<'a>> {
+        let (true, Arguments::Written(file, list)) = (self.is_inferring(), arguments) else { return None };
+        let first = self.value(file, *self.tracker.tables(file).list(list).first()?);
+        first.is_named().then_some(first)
+    }
+
+    /// The signature of a closure that a function takes at this position, from how the function calls it.
+    pub fn callback_signature(&mut self, callee: &Value<'a>, position: usize) -> Option<Value<'a>> {
+        let function = if self.is_inferring() { self.run_by_calling(callee)? } else { return None };
+        let parameters =
+            (0..CALLBACK_PARAMETERS).map(|at| self.read(Slot::CallbackArgument(function, position as u8, at)));
+        Some(Value::Closure(parameters.chain([Value::Unknown]).collect()))
+    }
+}
+
+pub(super) fn is_contents(value: &Value) -> bool {
+    matches!(value, Value::Outside(CONTENTS, _))
+}
