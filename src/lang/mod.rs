@@ -33,7 +33,7 @@ pub mod tooling;
 
 pub use extract::is_constant_name;
 pub use policy::{Located, Policy, Tree};
-pub use projects::Projects;
+pub use projects::{Projects, Standing};
 pub use syntax::STACK_BYTES;
 
 use self::extract::{Extractor, Lowering};

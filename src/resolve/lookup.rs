@@ -281,7 +281,8 @@ impl<'a> Resolver<'a> {
 
 fn module_value(located: Located, from: FileId, spec: &str) -> Value<'_> {
     match located {
-        Located::Several(_) => Value::Unknown,
+        Located::Several(files) if files.len() < 2 => Value::Unknown,
+        Located::Several(files) => Value::either(files.into_iter().map(|file| Value::Scope(DefId::file(file)))),
         Located::File(file) | Located::WithVariants(file, _) => Value::Scope(DefId::file(file)),
         Located::Package(package) => Value::Package(package.into(), from),
         Located::Folder(folder) => Value::Folder(folder.into()),

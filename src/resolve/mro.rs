@@ -100,12 +100,14 @@ impl<'a> Resolver<'a> {
     pub fn extensions_named(&mut self, package: &str, name: &str) -> Rc<[DefId]> {
         let key = facts::extensions_of(package, name);
         let (tracker, sees_tests) = (&self.tracker, self.facts.is_test || !self.policy.lookup.modules.has_namespaces());
-        let find = |key: &String| {
-            let files = tracker.publishers(key).into_iter().filter(|&file| sees_tests || !tracker.header(file).is_test);
-            let named = files.flat_map(|file| tracker.decls_named(file, name));
-            named.filter(|&def| tracker.decl(def).kind == SymbolKind::Extension).collect()
-        };
-        self.extensions.entry(key).or_insert_with_key(find).clone()
+        if let Some(known) = self.extensions.get(&key) {
+            return known.clone();
+        }
+        let files = tracker.publishers(&key).into_iter().filter(|&file| sees_tests || !tracker.header(file).is_test);
+        let named =
+            files.filter(|&file| self.is_in_reach(self.file, file)).flat_map(|file| tracker.decls_named(file, name));
+        let found = named.filter(|&def| tracker.decl(def).kind == SymbolKind::Extension).collect();
+        self.extensions.entry(key).or_insert(found).clone()
     }
 
     fn add_extensions(&mut self, def: DefId, mro: &mut Mro<'a>, supers: &mut Vec<Value<'a>>) {

@@ -1,7 +1,7 @@
 //! Finds a name among the files that share a package.
 //!
 //! Each file publishes its top-level names under its package's key, so a lookup reads only the files that declare the
-//! name. Of those, it drops the ones that the asking file cannot see, and then keeps the nearest by folder.
+//! name. Of those, it drops the ones that the asking file cannot see, and then keeps the nearest by project and by folder.
 
 use std::rc::Rc;
 
@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 use super::Resolver;
 use super::lookup::Access;
 use super::value::{DefId, Value};
-use crate::lang::Tree;
 use crate::lang::policy::Modules;
+use crate::lang::{Standing, Tree};
 use crate::model::facts::{self, GlobKind, Want};
 use crate::model::{FileId, paths};
 
@@ -45,7 +45,7 @@ impl<'a> Resolver<'a> {
         let asking = self.tracker.path_of(from);
         let shared = |file: &FileId| {
             let is_own = *file == from && modules.has_namespaces() && want != Want::Callable;
-            (is_own, paths::shared_folders(self.tracker.path_of(*file), asking))
+            (is_own, self.standing(from, *file), paths::shared_folders(self.tracker.path_of(*file), asking))
         };
         let nearest = files.iter().map(shared).max()?;
         files.retain(|file| shared(file) == nearest);
@@ -70,7 +70,17 @@ impl<'a> Resolver<'a> {
         if self.policy.lookup.modules.has_namespaces() && !files.is_empty() && !self.tracker.header(from).is_test {
             files.retain(|&file| !self.tracker.header(file).is_test);
         }
+        files.retain(|&file| self.is_in_reach(from, file));
         files
+    }
+
+    fn standing(&self, from: FileId, file: FileId) -> Standing {
+        self.projects.standing(&self.tracker, from, file)
+    }
+
+    /// Whether the build may let one file use what another declares.
+    pub fn is_in_reach(&self, from: FileId, file: FileId) -> bool {
+        self.standing(from, file) != Standing::OutOfReach
     }
 
     /// A file that adds to several packages binds each name together with its package's key.

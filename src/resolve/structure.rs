@@ -91,11 +91,19 @@ impl Resolver<'_> {
     pub fn link_import(&mut self, import: &Reference, links: &mut Links) {
         let (site, type_only) = (self.node(self.own(import.from)), import.usage == Usage::TypeImport);
         let edge = |kind, to| Edge { site, type_only, ..Edge::new(kind, Node::file(site.file), to, import.line) };
-        if let Value::Named(named) = self.meaning(self.file, import.expr, Want::Any) {
+        let files = self.imported_files(import.expr, links);
+        let (facts, mut meanings) = (self.facts, vec![self.meaning(self.file, import.expr, Want::Any)]);
+        // Each variant of a module has its own declaration of the name.
+        if let Expr::Member { of, name, .. } = facts[import.expr] {
+            for file in self.several_files(of).unwrap_or_default() {
+                meanings.push(self.module_member(DefId::file(file), &facts[name], Want::Any));
+            }
+        }
+        for meaning in meanings {
+            let Value::Named(named) = meaning else { continue };
             let imported = named.defs().filter(|&def| !self.kind(def).is_hidden());
             links.edges.extend(imported.map(|def| edge(EdgeKind::ImportsName, self.node(def))));
         }
-        let files = self.imported_files(import.expr, links);
         let others = files.iter().filter(|&&file| file != self.file);
         links.edges.extend(others.map(|&file| edge(EdgeKind::Imports, Node::file(file))));
         if let Some((module, package)) = self.outside_module(import.expr).filter(|_| files.is_empty()) {
@@ -104,8 +112,22 @@ impl Resolver<'_> {
         }
     }
 
+    /// The files of a module that is not one file.
+    fn several_files(&mut self, module: ExprId) -> Option<Vec<FileId>> {
+        let facts = self.facts;
+        let Expr::Module(spec) = facts[module] else { return None };
+        match self.locate(self.file, &facts[spec]) {
+            Located::Several(files) => Some(files),
+            Located::WithVariants(file, variants) => Some([vec![file], variants].concat()),
+            _ => None,
+        }
+    }
+
     /// The files of the innermost module on an import's path.
     fn imported_files(&mut self, path: ExprId, links: &Links) -> Vec<FileId> {
+        if let Some(files) = self.several_files(path) {
+            return files;
+        }
         let has_submodules = self.policy.folder_module.is_some() || self.policy.lookup.modules == Modules::Tree;
         let meaning = self.meaning(self.file, path, Want::Any);
         match (self.facts[path], meaning) {
@@ -124,7 +146,7 @@ impl Resolver<'_> {
                 if self.policy.lookup.modules.has_namespaces() || files.iter().any(is_used) {
                     files.retain(is_used);
                 } else {
-                    files.retain(|&file| !self.tracker.header(file).is_test);
+                    files.retain(|&file| !self.tracker.header(file).is_test && self.is_in_reach(self.file, file));
                 }
                 files
             }

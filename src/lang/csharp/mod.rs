@@ -1,6 +1,7 @@
 //! C#. Only one branch of each `#if` is read, since the grammar cannot take directives everywhere.
 
 mod declarations;
+mod msbuild;
 mod tools;
 mod usings;
 
@@ -27,6 +28,7 @@ pub static CSHARP: Language = Language {
     lowering: Lowering {
         begin: usings::begin,
         annotation,
+        manifest: msbuild::manifest,
         visibility: declarations::visibility,
         attributes: declarations::attributes,
         arguments,

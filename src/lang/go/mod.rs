@@ -1,6 +1,7 @@
 //! Go. A package is a folder. Methods are declared apart from their types, so they go into extensions.
 
 mod declarations;
+mod modules;
 mod packages;
 mod tools;
 
@@ -13,7 +14,7 @@ pub static GO: Language = Language {
     family: "go",
     has_extensions: true,
     policy: {
-        let mut policy = Policy::new(packages::locate, LIBRARY);
+        let mut policy = Policy::new(modules::locate, LIBRARY);
         policy.lookup.modules = Modules::Folders;
         policy.calls.passing = Passing::ResultsSpread;
         policy.types.interfaces = Interfaces::Structural;
@@ -29,7 +30,7 @@ pub static GO: Language = Language {
     lowering: Lowering {
         begin: packages::begin,
         annotation: declarations::annotation,
-        manifest: packages::manifest,
+        manifest: modules::manifest,
         string_type: "string",
         visibility: |_, node| declarations::visibility_of(node.field_text("name")),
         type_synonyms: &[("interface{}", "any")],

@@ -1,18 +1,12 @@
-//! Packages, imports, `go.mod` and build constraints.
-
-use serde_json::json;
+//! Packages, imports and build constraints.
 
 use crate::lang::prelude::*;
 
 /// No import path holds a space, so a package's key also serves as a spec for it.
-const PACKAGE_PREFIX: &str = "go package ";
+pub const PACKAGE_PREFIX: &str = "go package ";
 
-fn package_key(folder: &str) -> String {
+pub fn package_key(folder: &str) -> String {
     format!("{PACKAGE_PREFIX}{folder}")
-}
-
-fn module_key(module: &str) -> String {
-    format!("go module {module}")
 }
 
 pub fn begin(x: &mut Extractor, root: Syn) {
@@ -70,44 +64,6 @@ pub fn import(x: &mut Extractor, node: Syn) {
         }
         alias => x.bind(alias, module, Visibility::Local),
     }
-}
-
-pub fn manifest(path: &str, text: &str) -> Option<Manifest> {
-    if paths::file_name(path) != "go.mod" {
-        return None;
-    }
-    let lines = text.lines().map(|line| line.split("//").next().unwrap_or("").trim());
-    let module = lines.clone().find_map(|line| line.strip_prefix("module"))?.trim().trim_matches('"');
-    let replaced = lines.filter_map(|line| {
-        let (old, new) = line.trim_start_matches("replace ").split_once("=>")?;
-        Some((old.split_whitespace().next()?.to_owned(), json!(new.trim()))).filter(|_| new.trim().starts_with('.'))
-    });
-    Some((json!({ "replace": replaced.collect::<serde_json::Map<_, _>>() }), vec![module_key(module)]))
-}
-
-pub fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
-    if spec.starts_with(PACKAGE_PREFIX) {
-        return Located::Package(spec.to_owned());
-    }
-    let own = tree.first_file(&mut paths::ancestors(from).map(|folder| paths::child(folder, "go.mod")));
-    let mut is_ours = false;
-    for module in std::iter::once(spec).chain(paths::ancestors(spec)).filter(|module| !module.is_empty()) {
-        let replaced = own.and_then(|own| {
-            paths::join(paths::folder(tree.path(own)), tree.manifest(own)?["replace"][module].as_str()?)
-        });
-        let declaring = tree.publishers(&module_key(module));
-        let nearest = own.filter(|own| declaring.contains(own)).or(declaring.first().copied());
-        let Some(root) = replaced.or(nearest.map(|file| paths::folder(tree.path(file)).to_owned())) else { continue };
-        let package = paths::join(&root, &spec[module.len()..]).map(|folder| package_key(&folder));
-        if let Some(package) = package.filter(|package| !tree.publishers(package).is_empty()) {
-            return Located::Package(package);
-        }
-        // A later major version is another module.
-        is_ours |= !spec[module.len()..].starts_with("/v");
-    }
-    let parts: Vec<&str> = spec.split('/').collect();
-    let owner_parts = if parts[0].contains('.') { 3 } else { parts.len() };
-    if is_ours { Located::Missing } else { Located::Outside(parts[..owner_parts.min(parts.len())].join("/")) }
 }
 
 #[cfg(test)]

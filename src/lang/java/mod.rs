@@ -2,6 +2,7 @@
 
 mod declarations;
 mod library;
+mod maven;
 pub mod packages;
 pub mod tools;
 
@@ -35,6 +36,7 @@ pub static JAVA: Language = Language {
     lowering: Lowering {
         begin: packages::begin,
         annotation,
+        manifest: maven::manifest,
         error_adapters: "exceptionally",
         visibility: declarations::visibility,
         attributes: declarations::attributes,
@@ -122,8 +124,17 @@ fn annotation(x: &mut Extractor, node: Syn) -> ExprId {
 
 fn field_access(x: &mut Extractor, node: Syn, want: Want) -> ExprId {
     let (object, field) = (node.field_text("object"), node.field_text("field"));
-    let is_class = field.starts_with(char::is_uppercase) && field.contains(char::is_lowercase);
-    let of = if is_class && packages::is_package(object) { x.module(object) } else { x.value_of(node.field("object")) };
+    let is_qualified = field.starts_with(char::is_uppercase) && packages::is_package(object);
+    let is_local = is_qualified && x.last_stored(object.split('.').next().unwrap_or(object)).is_some();
+    let of = if !is_qualified || is_local {
+        x.value_of(node.field("object"))
+    } else if field.contains(char::is_lowercase) {
+        x.module(object)
+    } else {
+        // `db.DB` may be a class in a package, or a constant of a field's value.
+        let (package, value) = (packages::if_ours(x, object), x.value_of(node.field("object")));
+        x.both(&[package, value])
+    };
     if field == "this" { x.instance(of, &[]) } else { x.member(of, field, want) }
 }
 

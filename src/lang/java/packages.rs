@@ -43,6 +43,14 @@ pub fn import(x: &mut Extractor, node: Syn) {
     x.import(imported, node.line(), parts.last().copied().filter(|_| !is_glob), Visibility::Local);
 }
 
+/// A package that is unknown unless the repository has it.
+pub fn if_ours(x: &mut Extractor, name: &str) -> ExprId {
+    x.module(&format!("{name}?"))
+}
+
 pub fn locate(tree: &dyn Tree, _from: &str, spec: &str) -> Located {
+    if let Some(key) = spec.strip_suffix('?').map(|name| facts::subpackage(ROOT, name)) {
+        return if tree.has_package(&key) { Located::Package(key) } else { Located::Unknown };
+    }
     namespaces::locate(tree, ROOT, spec, if spec.starts_with("java") { 2 } else { 3 })
 }

@@ -1,6 +1,7 @@
 //! Rust. Modules form a tree of `mod` declarations, and each `impl` block is an extension.
 
 mod attributes;
+mod cargo;
 mod items;
 mod library;
 mod macros;
@@ -44,7 +45,7 @@ pub static RUST: Language = Language {
     lowering: Lowering {
         annotation: types::annotation,
         pattern,
-        manifest: modules::manifest,
+        manifest: cargo::manifest,
         string_type: "str",
         error_adapters: "map_err or_else context with_context is_err is_ok ok unwrap_or unwrap_or_else unwrap_or_default \
             unwrap_err inspect_err",

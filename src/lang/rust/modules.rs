@@ -1,8 +1,6 @@
-//! `mod` trees, `use` declarations and Cargo packages.
+//! `mod` trees and `use` declarations.
 
-use serde_json::json;
-
-use super::{attributes, items};
+use super::{attributes, cargo, items};
 use crate::lang::prelude::*;
 
 /// Specs for a file's child module, by name and by a `#[path]` attribute.
@@ -12,10 +10,6 @@ const CHILD_AT: &str = "path ";
 /// A file says which files it declares as modules, so that they can find their parent.
 fn parent_key(child: &str, is_certain: bool) -> String {
     format!("rust {} of {child}", if is_certain { "parent" } else { "root" })
-}
-
-fn crate_key(name: &str) -> String {
-    format!("rust crate {}", name.replace('-', "_"))
 }
 
 /// The path without `.rs` or `/mod.rs`.
@@ -129,28 +123,6 @@ fn use_tree(x: &mut Extractor, node: Syn, prefix: Option<ExprId>, declaration: S
     }
 }
 
-pub fn manifest(path: &str, text: &str) -> Option<Manifest> {
-    if paths::file_name(path) != "Cargo.toml" {
-        return None;
-    }
-    let cargo: serde_json::Value = toml::from_str(text).ok()?;
-    let entries = |table: &serde_json::Value| -> serde_json::Map<_, _> {
-        table.as_object().into_iter().flatten().map(|(name, about)| (name.replace('-', "_"), about.clone())).collect()
-    };
-    let mut dependencies = serde_json::Map::new();
-    for table in
-        [&cargo].into_iter().chain(cargo["target"].as_object().into_iter().flat_map(|targets| targets.values()))
-    {
-        for kind in ["dependencies", "dev-dependencies", "build-dependencies"] {
-            dependencies.extend(entries(&table[kind]));
-        }
-    }
-    let shared = entries(&cargo["workspace"]["dependencies"]);
-    let names = [&cargo["package"]["name"], &cargo["lib"]["name"]];
-    let published = names.into_iter().filter_map(|name| name.as_str()).map(crate_key).collect();
-    Some((json!({ "lib": cargo["lib"]["path"], "dependencies": dependencies, "shared": shared }), published))
-}
-
 fn parent(tree: &dyn Tree, file: &str) -> Option<FileId> {
     let declaring =
         [true, false].into_iter().map(|is_certain| tree.publishers(&parent_key(module_path(file), is_certain)));
@@ -174,7 +146,7 @@ pub fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
     } else if spec.split("::").all(|step| step == "super") {
         ancestors().nth(spec.split("::").count()).map_or(Located::Unknown, Located::File)
     } else {
-        locate_crate(tree, from, spec)
+        cargo::locate(tree, from, spec)
     }
 }
 
@@ -185,37 +157,4 @@ fn crate_root(tree: &dyn Tree, top: FileId) -> FileId {
     let source = paths::ancestors(path).find(|folder| paths::file_name(folder) == "src").filter(|_| !is_root);
     let roots = source.into_iter().flat_map(|folder| ["lib.rs", "main.rs"].map(|name| paths::child(folder, name)));
     tree.first_file(&mut roots.into_iter()).unwrap_or(top)
-}
-
-fn locate_crate(tree: &dyn Tree, from: &str, name: &str) -> Located {
-    if matches!(name, "std" | "core" | "alloc" | "proc_macro") {
-        return Located::Outside(name.to_owned());
-    }
-    let mut manifests = paths::ancestors(from).filter_map(|folder| tree.file(&paths::child(folder, "Cargo.toml")));
-    let Some(own) = manifests.next() else { return Located::Unknown };
-    let entry = |file: FileId, table: &str| Some((file, tree.manifest(file)?[table].get(name)?));
-    let dependency = match entry(own, "dependencies") {
-        Some((_, about)) if about["workspace"] == true => {
-            std::iter::once(own).chain(manifests).find_map(|file| entry(file, "shared"))
-        }
-        direct => direct,
-    };
-    let named = |name| tree.publishers(&crate_key(name));
-    let manifest = match dependency {
-        Some((file, about)) => {
-            match about["path"].as_str().and_then(|path| paths::join(paths::folder(tree.path(file)), path)) {
-                Some(folder) => tree.file(&paths::child(&folder, "Cargo.toml")),
-                // A workspace may patch a registry dependency to one of its own members.
-                None => named(about["package"].as_str().unwrap_or(name)).into_iter().find(|&found| found != own),
-            }
-        }
-        None if named(name).is_empty() => return Located::Unknown,
-        None if named(name).contains(&own) => Some(own),
-        None => named(name).first().copied(),
-    };
-    let library = manifest.and_then(|manifest| {
-        let relative = tree.manifest(manifest)?["lib"].as_str().unwrap_or("src/lib.rs");
-        tree.file(&paths::join(paths::folder(tree.path(manifest)), relative)?)
-    });
-    library.map_or_else(|| Located::Outside(name.to_owned()), Located::File)
 }

@@ -37,6 +37,7 @@ fn only_scripts(text: &str) -> String {
 }
 
 fn begin(x: &mut Extractor, root: Syn) {
+    super::locator::publish(x, root);
     x.visibility = Visibility::Local;
     let name = paths::stem(x.path);
     let component = x.declare(SymbolKind::Component, name, root, root);
