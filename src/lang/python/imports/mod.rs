@@ -71,7 +71,7 @@ pub fn loaded(x: &mut Extractor, call: Syn) -> Option<ExprId> {
         return None;
     }
     let result = x.call(Some(callee), call.field("arguments"));
-    let module = x.module(&spec);
+    let module = x.module(if spec == name { name } else { &spec });
     x.refer(module, call.line(), Usage::Import);
     // What `__import__` returns depends on its other arguments.
     Some(if callee.text() == "__import__" { result } else { module })

@@ -60,7 +60,7 @@ impl<'p> Aliases<'p> {
     }
 
     /// A name stands for itself and for what lies under it. With a closing `$`, it stands only for itself.
-    fn add_name(&mut self, name: &str, target: &str) {
+    fn add_name(&mut self, name: &str, target: &str, is_for_tests: bool) {
         let escape = regex::escape;
         let (pattern, target) = match (name.strip_suffix('$').filter(|exact| !exact.is_empty()), name.split_once('*')) {
             (Some(exact), _) => (format!("^{}$", escape(exact)), target.to_owned()),
@@ -68,7 +68,7 @@ impl<'p> Aliases<'p> {
             _ if name.ends_with('/') => (format!("^{}", escape(name)), format!("{target}/")),
             _ => (format!("^{}(/|$)", escape(name)), format!("{target}$1")),
         };
-        self.add(pattern, &target, false);
+        self.add(pattern, &target, is_for_tests);
     }
 
     /// Jest replaces the whole specifier, wherever the pattern matches.
@@ -170,6 +170,7 @@ pub fn in_script(path: &str, root: Syn) -> Option<Manifest> {
         match setting {
             Some((key @ ("alias" | "moduleNameMapper"), value)) => {
                 let jest_root = (key != "alias").then(root_folder);
+                let is_for_tests = node.parent().parent().field_text("key") == "test";
                 for item in items(&constants, value) {
                     let part = |names: [&str; 2]| names.iter().find_map(|name| constants.property(item, name));
                     let written = item.field("key").zip(item.field("value"));
@@ -181,8 +182,8 @@ pub fn in_script(path: &str, root: Syn) -> Option<Manifest> {
                     for target in texts(targets) {
                         match (&jest_root, regex_of(constants.behind(name))) {
                             (Some(root), _) => aliases.add_mapping(&constants.text(name), &target, root),
-                            (None, Some(pattern)) => aliases.add(pattern, &target, false),
-                            (None, None) => aliases.add_name(&constants.text(name), &target),
+                            (None, Some(pattern)) => aliases.add(pattern, &target, is_for_tests),
+                            (None, None) => aliases.add_name(&constants.text(name), &target, is_for_tests),
                         }
                     }
                 }
@@ -196,7 +197,7 @@ pub fn in_script(path: &str, root: Syn) -> Option<Manifest> {
             }
             _ => {
                 if let Some((name, target)) = single_alias(node) {
-                    aliases.add_name(&constants.text(name), &constants.text(target));
+                    aliases.add_name(&constants.text(name), &constants.text(target), false);
                 }
             }
         }
