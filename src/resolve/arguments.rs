@@ -38,6 +38,12 @@ type Wanted<'a> = (&'a str, &'a Parameter);
 impl<'a> Resolver<'a> {
     /// What a call leads to, less the overloads that cannot take its arguments.
     pub fn callee(&mut self, file: FileId, callee: ExprId, arguments: List) -> Value<'a> {
+        if let Expr::Instance { class: generic, arguments: types } = self.tracker.tables(file)[callee]
+            && self.policy.lookup.modules == Modules::Headers
+        {
+            let (generic, types) = (self.callee(file, generic, arguments), self.values_of(file, types));
+            return self.specialised(generic, &types);
+        }
         let mut meaning = self.meaning(file, callee, Want::Callable);
         if self.policy.calls.defaults == Defaults::Irrelevant {
             return meaning;
@@ -47,6 +53,10 @@ impl<'a> Resolver<'a> {
             && self.traits(object).is_singleton
         {
             meaning = self.declared_member(object, &Value::This(object), method, Want::Callable).unwrap_or(meaning);
+        }
+        if self.policy.lookup.modules == Modules::Headers {
+            meaning = self.linked(file, callee, arguments, meaning);
+            meaning = self.for_receiver(file, callee, meaning, &mut super::qualifiers::steps());
         }
         let Value::Named(mut named) = meaning else { return meaning };
         Rc::make_mut(&mut named).choices.retain(|choice| self.is_in_scope(choice.def, file));

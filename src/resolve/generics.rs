@@ -43,6 +43,15 @@ impl<'a> Resolver<'a> {
         substitution
     }
 
+    /// Gives each function that a name stands for these type arguments.
+    pub fn specialised(&mut self, generic: Value<'a>, arguments: &[Value<'a>]) -> Value<'a> {
+        generic.with_named(|named| {
+            for choice in &mut named.choices {
+                choice.substitution.parameters.extend(self.bind_type_arguments(choice.def, arguments).parameters);
+            }
+        })
+    }
+
     /// The substitution that applies `inner` and then `outer`.
     pub fn compose(&self, inner: &Substitution<'a>, outer: &Substitution<'a>) -> Substitution<'a> {
         let mut parameters: Vec<_> =

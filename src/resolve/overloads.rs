@@ -9,7 +9,7 @@ use super::assignable::{TO_TOP, assignable};
 use super::calls::Arguments;
 use super::value::{Choice, Named, Value};
 use super::{Resolver, prefer};
-use crate::lang::policy::{Calls, Defaults, Overloads, Passing};
+use crate::lang::policy::{Calls, Conversions, Defaults, Overloads, Passing};
 use crate::model::facts::Decl;
 use crate::model::{SymbolKind, Type};
 
@@ -82,6 +82,9 @@ impl<'a> Resolver<'a> {
         arguments: Arguments<'_, 'a>,
     ) -> Vec<&'c Choice<'a>> {
         let Calls { overloads, defaults, .. } = self.policy.calls;
+        if let (Conversions::Implicit(table), [_, _, ..]) = (self.policy.types.conversions, &named.choices[..]) {
+            return self.rank_overloads(named, is_cfg_disabled, arguments, table);
+        }
         let choices = self.likeliest(named, is_cfg_disabled);
         if choices.len() == 1 || overloads == Overloads::LastWins {
             return choices;

@@ -47,8 +47,12 @@ impl<'a> Resolver<'a> {
             let is_own = *file == from && modules.has_namespaces() && want != Want::Callable;
             (is_own, paths::shared_folders(self.tracker.path_of(*file), asking))
         };
-        let nearest = files.iter().map(shared).max()?;
-        files.retain(|file| shared(file) == nearest);
+        // The functions of every included header overload each other, wherever it lies.
+        let gathers = modules == Modules::Headers && want == Want::Callable;
+        let is_included = |file: &FileId| gathers && self.tracker.header(*file).is_header;
+        let nearest = files.iter().filter(|file| !is_included(file)).map(shared).max();
+        files.retain(|file| is_included(file) || Some(shared(file)) == nearest);
+        files.first()?;
         let is_linked =
             modules != Modules::Headers || want != Want::Callable || self.is_declared_for(from, &files, name);
         let found = files.into_iter().filter_map(|file| self.package_binding(file, package, name, want)).collect();

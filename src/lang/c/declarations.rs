@@ -9,33 +9,43 @@ pub struct Declarator<'s> {
     /// The parameters and qualifiers, if it declares a function and not a pointer to one.
     pub function: Option<Syn<'s>>,
     is_callback: bool,
-    is_array: bool,
+    /// An array counts as a pointer.
+    pointers: usize,
+    is_temporary: bool,
 }
 
 impl<'s> Declarator<'s> {
     pub fn of(node: Syn<'s>) -> Self {
-        let mut found = Self { name: Some(node), function: None, is_callback: false, is_array: false };
-        while let Some(layer) = found.name.filter(|layer| layer.kind().ends_with("declarator")) {
-            match layer.kind() {
+        let mut found = Self { name: Some(node), function: None, is_callback: false, pointers: 0, is_temporary: false };
+        let is_layer = |layer: &Syn| layer.kind().ends_with("declarator") && !layer.is("structured_binding_declarator");
+        while let Some(layer) = found.name.filter(is_layer) {
+            match layer.kind().trim_start_matches("abstract_") {
                 "function_declarator" => found.function = Some(layer),
-                "pointer_declarator" => found.is_callback |= found.function.take().is_some(),
-                "array_declarator" => found.is_array = true,
-                _ => {}
+                "pointer_declarator" | "array_declarator" => {
+                    found.is_callback |= layer.has("*") && found.function.take().is_some();
+                    found.pointers += 1;
+                }
+                _ => found.is_temporary |= layer.has("&&"),
             }
-            let is_inner =
-                |inner: &Syn| !inner.kind().starts_with("attribute_") && !layer.kind().starts_with("abstract");
+            let is_inner = |inner: &Syn| {
+                !inner.kind().starts_with("attribute_")
+                    && (!layer.kind().starts_with("abstract") || inner.kind().ends_with("declarator"))
+            };
             found.name = layer.field("declarator").or_else(|| layer.children().filter(is_inner).last());
+        }
+        if let Some(conversion) = found.name.map(types::last_name).filter(|name| name.is("operator_cast")) {
+            found.function = conversion.descendants().find(|inner| inner.is("abstract_function_declarator"));
         }
         found
     }
 
-    /// The value that it holds, given the type before it. Pointers and references are seen through.
+    /// The value that it holds or returns, given the type before it. References are seen through.
     pub fn holding(&self, x: &mut Extractor, base: ExprId) -> ExprId {
-        match () {
-            () if self.is_callback => ExprId::UNKNOWN,
-            () if self.is_array => x.builtin("array", &[base]),
-            () => base,
+        if self.is_callback {
+            return ExprId::UNKNOWN;
         }
+        let held = (0..self.pointers).fold(base, |inner, _| types::pointer_to(x, inner));
+        if self.is_temporary { types::marked(x, held, facts::TEMPORARY) } else { held }
     }
 }
 
@@ -54,18 +64,18 @@ pub fn visibility(x: &Extractor, node: Syn) -> Visibility {
     if is_static { static_visibility(x) } else { Visibility::Open }
 }
 
-fn items(list: Option<Syn>) -> Vec<Argument> {
+pub fn items(list: Option<Syn>) -> Vec<Argument> {
     list.into_iter().flat_map(Syn::children).map(|item| ("", item)).collect()
 }
 
 /// Makes a value of a written type from a list of arguments or initialisers.
 pub fn constructed(x: &mut Extractor, written: Syn, arguments: Option<Syn>) -> ExprId {
-    let typed = x.annotation(Some(written));
+    let typed = types::specifier(x, written);
     x.construct_typed(typed, written.line(), &items(arguments))
 }
 
 pub fn variables(x: &mut Extractor, node: Syn) {
-    let declared = x.declared_type(node.field("type").filter(types::is_written));
+    let declared = node.field("type").filter(types::is_written).map(|written| types::specifier(x, written));
     for layers in node.fields("declarator") {
         let declarator = Declarator::of(layers);
         let Some(name) = declarator.name else { continue };
@@ -73,6 +83,8 @@ pub fn variables(x: &mut Extractor, node: Syn) {
             let has_defaults = signature.inside("parameters").any(|one| one.is("optional_parameter_declaration"));
             let own = types::last_name(name).text();
             x.published.extend([facts::prototype_of(own, false), facts::prototype_of(own, has_defaults)]);
+            let count = signature.inside("parameters").count();
+            x.published.extend(has_defaults.then(|| facts::defaults_of(own, count)));
         }
         if is_stored(node, "extern") {
             continue;
@@ -83,22 +95,50 @@ pub fn variables(x: &mut Extractor, node: Syn) {
         if declarator.function.is_some() && !is_object {
             if node.field_text("default_value") == "0" {
                 functions::definition(x, node);
+            } else {
+                let parameters = declarator.function.into_iter().flat_map(|signature| signature.inside("parameters"));
+                x.values(parameters.filter_map(|parameter| parameter.field("default_value")));
             }
             continue;
         }
         let initial = layers.field("value").or(node.field("value")).or(node.field("default_value"));
         let value = match (initial.filter(|list| list.is("argument_list")), declared) {
-            (arguments, Some(typed)) if is_object || arguments.is_some() => {
+            (arguments, Some(typed)) if declarator.pointers == 0 && (is_object || arguments.is_some()) => {
+                misread_arguments(x, layers);
                 x.construct_typed(typed, name.line(), &items(arguments))
             }
             _ => x.value_of(initial),
         };
-        let held = declarator.holding(x, declared.unwrap_or(value));
+        let held = match declared {
+            Some(declared) => {
+                let base = types::qualified(x, declared, node);
+                declarator.holding(x, base)
+            }
+            None if declarator.pointers == 0 => types::qualified(x, value, node),
+            None => value,
+        };
         let held = x.typed(held, value);
         x.visibility = visibility(x, node);
+        if name.is("structured_binding_declarator") {
+            bind(x, name, held);
+        }
         if name.kind().ends_with("identifier") && !name.is("qualified_identifier") {
             x.variable(name, held, Local::Typed);
         }
+    }
+}
+
+/// Lowers the arguments of `Guard guard(lock, level())`, which the grammar takes for the types of parameters.
+fn misread_arguments(x: &mut Extractor, declarator: Syn) {
+    for argument in declarator.inside("parameters") {
+        let written = argument.field("type").filter(|it| is_among(it.kind(), "type_identifier qualified_identifier"));
+        let (want, usage) = match argument.field("declarator") {
+            None => (Want::Value, Usage::Read),
+            Some(brackets) if brackets.text().starts_with('(') => (Want::Callable, Usage::IndirectCall),
+            Some(_) => continue,
+        };
+        let named = written.map_or(ExprId::UNKNOWN, |written| types::path(x, written, want));
+        x.refer(named, argument.line(), usage);
     }
 }
 
@@ -106,9 +146,32 @@ fn declared_name(node: Syn) -> Option<Syn> {
     Declarator::of(node.field("declarator")?).name
 }
 
+/// Binds a name to a value, or the names of `[key, value]` to the parts of a pair.
+fn bind(x: &mut Extractor, name: Syn, value: ExprId) {
+    if !name.is("structured_binding_declarator") {
+        return x.local(name.text(), value, Local::Typed);
+    }
+    for (position, name) in name.children().enumerate() {
+        let part = ["first", "second"].get(position).map_or(ExprId::UNKNOWN, |part| x.member(value, part, Want::Value));
+        x.local(name.text(), part, Local::Typed);
+    }
+}
+
 pub fn range_loop(x: &mut Extractor, node: Syn) {
-    let written = node.field("type").filter(types::is_written);
-    x.for_each(declared_name(node), written, node.field("right"), node.field("body"));
+    x.value_of(node.field("initializer"));
+    let collection = x.value_of(node.field("right"));
+    let element = x.declared_type(node.field("type").filter(types::is_written)).unwrap_or_else(|| {
+        let begin = x.member(collection, "begin", Want::Callable);
+        // An array has no `begin`.
+        let ways = [(x.implied_call(begin), Projection::Unwrap), (collection, Projection::Element)];
+        let elements = ways.map(|(of, projection)| x.project(of, projection));
+        let element = x.both(&elements);
+        types::qualified(x, element, node)
+    });
+    if let Some(name) = declared_name(node) {
+        bind(x, name, element);
+    }
+    x.value_of(node.field("body"));
 }
 
 pub fn catch(x: &mut Extractor, node: Syn) {

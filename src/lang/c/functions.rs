@@ -4,6 +4,9 @@ use super::declarations::{self, Declarator};
 use super::types;
 use crate::lang::prelude::*;
 
+/// The name under which a class lists its unary `*` and its `->`, which both give what it points to.
+pub const POINTEE: &str = "operator pointee";
+
 pub fn definition(x: &mut Extractor, node: Syn) {
     let declarator = node.field("declarator").map(Declarator::of);
     let Some(Declarator { name: Some(written), function: signature, .. }) = declarator else { return x.walk(node) };
@@ -35,7 +38,10 @@ pub fn definition(x: &mut Extractor, node: Syn) {
 fn function(x: &mut Extractor, node: Syn, name: Syn, signature: Syn) -> DeclId {
     let (holder, is_member, is_static) = (x.scope_decl(), x.is_in_type(), declarations::is_stored(node, "static"));
     let mut function = x.describe_as(SymbolKind::Function, "", name, node);
-    function.name = name.text().replace(' ', "").into();
+    function.name = match name.kind() {
+        "operator_cast" => one_line(name.text_before(signature), 80).into(),
+        _ => name.text().replace(' ', "").into(),
+    };
     if is_member && x.name_of(holder) == function.name {
         (function.kind, function.found) = (SymbolKind::Constructor, Found::AsConstructor);
         function.visibility = Visibility::Open;
@@ -44,13 +50,22 @@ fn function(x: &mut Extractor, node: Syn, name: Syn, signature: Syn) -> DeclId {
     function.traits.has_receiver = is_member && !is_static;
     function.traits.is_abstract = node.field("body").is_none() && !node.has("default_method_clause");
     function.traits.has_unseen_defaults = is_declared_apart && !is_static;
+    function.traits.is_read_only = types::is_const(signature);
+    let is_pointee =
+        is_among(&function.name, "operator* operator->") && signature.inside("parameters").next().is_none();
     if x.is_test_code() && !is_member && (function.name.starts_with("test_") || function.name == "main") {
         function.test = Some(TestPart::Case);
     }
     let (decl, generics) = (x.add(function), types::generics(node));
+    if is_pointee {
+        x.bind_as(holder, POINTEE, decl, Visibility::Named);
+    }
     let result = signature.within("trailing_return_type").next().or(node.field("type")).filter(types::is_written);
     let body = Body::of(node.inside("body").chain(node.all("try_statement")));
     x.function(decl, Function { generics, result, before_body: initialisers, body, ..lambda(node) });
+    if is_pointee && name.text().ends_with("->") {
+        x.decl(decl).value = x.project(x.facts[decl].value, Projection::Unwrap);
+    }
     decl
 }
 
@@ -58,16 +73,18 @@ pub fn lambda(node: Syn) -> Function {
     Function { before_parameters: parameters, ..Function::of(node) }
 }
 
-/// By convention, a name that starts with a capital is a base class and not a field.
+/// An initialiser names a class, whose constructor it calls, or a field.
 fn initialisers(x: &mut Extractor, _: DeclId, constructor: Syn) {
     for initialiser in constructor.within("field_initializer_list") {
-        match initialiser.first().map(types::last_name).filter(|name| name.text().starts_with(char::is_uppercase)) {
-            Some(base) => {
-                let class = x.name(base.text(), Want::Type);
-                x.construct(class, base.line(), &x.arguments(initialiser.last()));
-            }
-            None => _ = x.value_of(initialiser.last()),
-        }
+        let Some(written) = initialiser.first() else { continue };
+        let class = if written.is("field_identifier") {
+            // A parameter often has the name of the field that it fills, so locals are passed over.
+            let name = Expr::Name { name: x.intern(written.text()), scope: x.scope_decl(), want: Want::Callable };
+            x.push_named(name, written.text())
+        } else {
+            types::path(x, written, Want::Type)
+        };
+        x.construct(class, written.line(), &declarations::items(initialiser.last()));
     }
 }
 
@@ -78,12 +95,9 @@ fn parameters(x: &mut Extractor, _: DeclId, node: Syn) {
         let (written, declarator) = (parameter.field("type"), parameter.field("declarator").map(Declarator::of));
         let name = declarator.as_ref().and_then(|declarator| declarator.name).map_or("", Syn::text);
         if parameter.is("...") || parameter.kind().starts_with("variadic") {
-            x.parameter(Parameter::rest(name, None, "array"));
-            continue;
-        }
-        let base = x.parameter(Parameter::named(name, written, parameter.field("default_value")));
-        if let Some(held) = declarator.map(|declarator| declarator.holding(x, base)).filter(|&held| held != base) {
-            x.local(name, held, Local::Typed);
+            x.parameter(Parameter::rest(name, written, "array"));
+        } else {
+            x.parameter(Parameter::named(name, written, parameter.field("default_value")));
         }
     }
 }
@@ -94,7 +108,7 @@ fn test_by_macro(x: &mut Extractor, node: Syn, name: Syn, signature: Option<Syn>
         Some(signature) => (name.text(), signature.inside("parameters").collect()),
         None => (node.field_text("type"), vec![name]),
     };
-    let is_test_macro = called.split('_').any(|word| word == "TEST") && is_constant_name(called);
+    let is_test_macro = called.split('_').any(|word| word.ends_with("TEST")) && is_constant_name(called);
     let (Some(title), true) = (names.last(), is_test_macro) else { return false };
     let case = |x: &mut Extractor| {
         let decl = x.declare(SymbolKind::Function, title.text(), *title, node);

@@ -1,34 +1,30 @@
-//! Includes and macros. Nothing is expanded, and every branch of a condition is read.
+//! Includes and macros. Nothing is expanded.
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::declarations::static_visibility;
 use crate::lang::prelude::*;
 
-/// Blanks the macros that, by their names and places, can only be attributes: the grammar takes them for types.
-pub fn without_attribute_macros(code: &str) -> String {
-    const PATTERNS: [&str; 4] = [
-        r"(?m)^[ \t]*(?:typedef )?(?:class|struct) +([A-Z][A-Z0-9_]{2,}) +\w+ *(?:final|:|\{|$)",
-        r"(?m)^(?:[a-zA-Z0-9_ \t*]*?[ \t*])??([A-Z0-9_]*(?:_API|_EXPORT|_EXTERN|_PUBLIC|INLINE|_NODISCARD|_CONSTEXPR|_NORETURN|WINAPI|CALLBACK|_CDECL))\s+[A-Za-z_]",
-        r"[\w)]\s+([A-Z_]*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION)\([^()\n]*\)|[A-Z_]+_NOEXCEPT)\s*[;{=]",
-        r#"(?m)^(# *if[^\n]*__cplusplus\)?\s+(?:extern "C" *\{|\}[^\n]*)\s+# *endif)"#,
-    ];
-    static MACROS: LazyLock<[Regex; 4]> = LazyLock::new(|| PATTERNS.map(text::fixed_pattern));
-    let blank = |found: &Captures| found[0].replacen(&found[1], &text::blanked(&found[1]), 1);
-    MACROS.iter().fold(code.to_owned(), |code, pattern| pattern.replace_all(&code, blank).into_owned())
+pub fn include(x: &mut Extractor, node: Syn) {
+    if let Some(path) = node.field("path").filter(|path| !path.is("identifier")) {
+        includes(x, path.text(), node.line());
+    }
 }
 
-pub fn include(x: &mut Extractor, node: Syn) {
-    let Some(path) = node.field("path").filter(|path| !path.is("identifier")) else { return };
-    let header = x.module(path.text());
-    x.refer(header, node.line(), Usage::Import);
+pub fn includes(x: &mut Extractor, path: &str, line: u32) {
+    let header = x.module(path);
+    x.refer(header, line, Usage::Import);
     x.glob(header, GlobKind::Included, Visibility::Local);
 }
 
 /// A spec in quotes or angle brackets is a header, and any other a namespace.
 pub fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
+    // A project that specialises a standard template opens this namespace, but does not own it.
+    if spec == "std" {
+        return Located::Outside(spec.to_owned());
+    }
     if !spec.starts_with(['"', '<']) {
         return namespaces::locate(tree, super::ROOT, spec, 1);
     }
@@ -42,13 +38,6 @@ pub fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
         // It may be generated.
         None if spec.starts_with('"') && !path.contains('/') => Located::Unknown,
         _ => outside(),
-    }
-}
-
-pub fn conditional(x: &mut Extractor, node: Syn) {
-    match node.field_text("condition") {
-        "0" => _ = x.value_of(node.field("alternative")),
-        _ => x.walk_except(node, &["name", "condition"]),
     }
 }
 

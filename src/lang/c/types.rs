@@ -1,6 +1,7 @@
 //! Types as they are written, declared and renamed.
 
 use super::declarations::{Declarator, static_visibility};
+use super::library::{self, POINTER, TEXT};
 use crate::lang::prelude::*;
 
 /// The parts of `a::B<T>::c`, without their template arguments.
@@ -22,9 +23,40 @@ pub fn path(x: &mut Extractor, node: Syn, want: Want) -> ExprId {
     let holder = match names[..] {
         [] if node.text().starts_with("::") => Some(x.module("")),
         [] => None,
-        _ => Some(x.dotted_path(names.into_iter(), Want::Type).0),
+        _ => Some(qualifier(x, &names)),
     };
     x.name_in(holder, last.text(), want)
+}
+
+fn qualifier(x: &mut Extractor, names: &[Syn]) -> ExprId {
+    match names {
+        [first, rest @ ..] if first.text() == "std" => {
+            let standard = x.module(first.text());
+            rest.iter().fold(standard, |of, name| x.member(of, name.text(), Want::Type))
+        }
+        _ => x.dotted_path(names.iter().copied(), Want::Type).0,
+    }
+}
+
+pub fn pointer_to(x: &mut Extractor, target: ExprId) -> ExprId {
+    match x.facts[x.facts.unmarked(target)] {
+        Expr::Builtin { name, .. } if &x.facts[name] == "char" => x.builtin(TEXT, &[target]),
+        _ => x.builtin(POINTER, &[target]),
+    }
+}
+
+/// Marks a type as `const` if the declaration that it is written in says so.
+pub fn qualified(x: &mut Extractor, base: ExprId, declaration: Syn) -> ExprId {
+    if is_const(declaration) { marked(x, base, facts::READ_ONLY) } else { base }
+}
+
+pub fn is_const(node: Syn) -> bool {
+    node.all("type_qualifier").any(|qualifier| qualifier.text() == "const")
+}
+
+pub fn marked(x: &mut Extractor, value: ExprId, mark: &str) -> ExprId {
+    let marked = x.keyword(mark, value);
+    x.typed(marked, ExprId::UNKNOWN)
 }
 
 /// Whether a type is other than `auto`.
@@ -32,18 +64,48 @@ pub fn is_written(node: &Syn) -> bool {
     !node.is("placeholder_type_specifier")
 }
 
+/// The type of a parameter, of a result or in a cast, with the pointers that its declarator adds.
 pub fn annotation(x: &mut Extractor, node: Syn) -> ExprId {
+    let (base, around) = (specifier(x, node), node.parent());
+    // A handler names the class that it catches, however it takes it.
+    if node.field_name() != "type" || around.parent().parent().is("catch_clause") {
+        return base;
+    }
+    let base = qualified(x, base, around);
+    around.field("declarator").map_or(base, |declarator| Declarator::of(declarator).holding(x, base))
+}
+
+/// A standard container's iterator is whatever its `begin` gives.
+fn iterator_of(x: &mut Extractor, container: &[Syn]) -> ExprId {
+    let (class, holder) = (qualifier(x, container), container[container.len() - 1].parent());
+    let arguments = x.annotations(holder.inside("arguments").filter(|_| holder.is("template_type")));
+    let container = x.instance(class, &arguments);
+    let begin = x.member(container, "begin", Want::Callable);
+    x.implied_call(begin)
+}
+
+/// The type that stands before a declarator.
+pub fn specifier(x: &mut Extractor, node: Syn) -> ExprId {
     match node.kind() {
         "type_descriptor" => x.annotation(node.field("type")),
+        "dependent_type" => node.first().map_or(ExprId::UNKNOWN, |inner| specifier(x, inner)),
         "type_identifier" | "qualified_identifier" | "template_type" => {
             let (class, holder) = (path(x, node, Want::Type), last_name(node).parent());
             let arguments = x.annotations(holder.inside("arguments").filter(|_| holder.is("template_type")));
-            x.used_type((class, node.line()), &arguments)
+            match names(node).split_last() {
+                Some((last, container @ [_, ..])) if is_among(last.text(), library::ITERATORS) => {
+                    let given = iterator_of(x, container);
+                    let element = x.project(given, Projection::Unwrap);
+                    let named = x.used_type((class, node.line()), &[element]);
+                    x.both(&[named, given])
+                }
+                _ => x.used_type((class, node.line()), &arguments),
+            }
         }
-        "primitive_type" | "sized_type_specifier" => x.builtin(node.text(), &[]),
+        "primitive_type" | "sized_type_specifier" => x.builtin(library::primitive(node.text()), &[]),
         "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier" => match node.field("body") {
             Some(_) => definition(x, node, node.field("name"), node),
-            None => x.annotation(node.field("name")),
+            None => node.field("name").map_or(ExprId::UNKNOWN, |name| specifier(x, name)),
         },
         _ => ExprId::UNKNOWN,
     }
@@ -102,16 +164,26 @@ fn enumerators(body: Syn) -> impl Iterator<Item = (Syn, Syn)> {
 
 pub fn alias(x: &mut Extractor, node: Syn) {
     let Some(written) = node.field("type") else { return };
-    let declarators = node.fields("declarator").chain(node.field("name"));
-    let new_names: Vec<Syn> = declarators.filter_map(|declarator| Declarator::of(declarator).name).collect();
+    let declarators: Vec<_> = node.fields("declarator").chain(node.field("name")).map(Declarator::of).collect();
     let is_tagged = written.kind().ends_with("_specifier");
     let has_body = is_tagged && written.field("body").is_some();
     // `typedef struct { … } point;` names the struct itself.
-    let own = written.field("name").filter(|_| is_tagged).or(new_names.first().copied().filter(|_| has_body));
-    let target = if has_body { definition(x, written, own, node) } else { x.annotation(Some(written)) };
-    for name in new_names.into_iter().filter(|name| own.is_none_or(|own| own.text() != name.text())) {
+    let first = declarators.first().and_then(|first| first.name).filter(|_| has_body);
+    let (own, generics) = (written.field("name").filter(|_| is_tagged).or(first), generics(node));
+    if let Some(name) = node.field("name").filter(|_| !generics.is_empty()) {
+        let declaration = x.describe_as(SymbolKind::Alias, name.text(), name, node);
+        x.class(Class::alias(Declaration { visibility: Visibility::Open, ..declaration }, generics, Some(written)));
+        return;
+    }
+    let target = if has_body { definition(x, written, own, node) } else { specifier(x, written) };
+    let target = qualified(x, target, node);
+    for declarator in declarators {
+        let Some(name) = declarator.name.filter(|name| own.is_none_or(|own| own.text() != name.text())) else {
+            continue;
+        };
         let decl =
             x.define_as(SymbolKind::Alias, name.text(), name, if has_body { name } else { node }, Visibility::Open);
-        x.decl(decl).value = target;
+        x.decl(decl).value =
+            if declarator.function.is_some() { ExprId::UNKNOWN } else { declarator.holding(x, target) };
     }
 }

@@ -44,7 +44,8 @@ impl Extractor<'_> {
             facts::NameRanges::new(self.name_ranges.drain(..).filter(|&(expr, _)| !is_local(expr)));
         self.facts.incomplete |= !syntax.errors.is_empty();
         let symbols = self.visible_symbols(&syntax.comments);
-        let mut outline = Outline { symbols, syntax_errors: syntax.errors.clone(), ..self.outline };
+        let mut outline = Outline { symbols, ..self.outline };
+        outline.syntax_errors.splice(..0, syntax.errors.iter().copied());
         if outline.summary.is_empty() {
             outline.summary = summary(&self.language.lowering, &outline.symbols, &syntax.comments, self.source);
         }

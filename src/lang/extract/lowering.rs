@@ -6,6 +6,8 @@ use crate::lang::prelude::*;
 pub struct Lowering {
     /// Runs before the walk, with the root node.
     pub begin: fn(&mut Extractor, Syn),
+    /// Runs after the walk.
+    pub end: fn(&mut Extractor),
     /// Lowers a type as it is written to a value of that type.
     pub annotation: fn(&mut Extractor, Syn) -> ExprId,
     /// Binds the names in a pattern to the parts of a value.
@@ -34,6 +36,7 @@ pub struct Lowering {
 impl Lowering {
     pub const USUAL: Self = Self {
         begin: |_, _| {},
+        end: |_| {},
         annotation: |_, _| ExprId::UNKNOWN,
         pattern: |x, name, value| x.local(name.text(), value, Local::Typed),
         visibility: |_, _| Visibility::Open,

@@ -131,6 +131,7 @@ impl<'a> Extractor<'a> {
         x.declare_file(is_test);
         (language.lowering.begin)(&mut x, syntax.root());
         x.walk(syntax.root());
+        (language.lowering.end)(&mut x);
         x.finish(syntax)
     }
 

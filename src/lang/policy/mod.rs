@@ -3,9 +3,11 @@
 //! A `Policy` has three parts: the language's answers to the questions in `rules`, functions that find its modules,
 //! and lists of the names that mean something special in it. A list is one string, with spaces between the names.
 
+mod conversions;
 mod library;
 mod rules;
 
+pub use self::conversions::ImplicitConversions;
 pub use self::library::{Library, LibraryRows, Operator, Template};
 pub use self::rules::*;
 use crate::model::FileId;

@@ -167,6 +167,8 @@ pub enum Conversions {
     ByCallingTheType,
     /// Only as these rows say: (standard types, all that they can be passed as, nearest first).
     Listed(&'static [(&'static str, &'static str)]),
+    /// By ranked conversions, and through any class's constructors.
+    Implicit(&'static super::ImplicitConversions),
 }
 
 /// What the gate can rely on when it judges a change.

@@ -79,6 +79,8 @@ pub struct Traits {
     pub takes_receiver_first: bool,
     /// Another declaration, in a header or a supertype, may give its parameters defaults.
     pub has_unseen_defaults: bool,
+    /// A method that leaves its receiver as it is. It may have a twin that does not.
+    pub is_read_only: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -228,6 +230,14 @@ impl Facts {
         | Expr::Project { of: inner, .. }
         | Expr::Keyword { value: inner, .. } = self[value]
         {
+            value = inner;
+        }
+        value
+    }
+
+    /// A type without the marks that qualify it.
+    pub fn unmarked(&self, mut value: ExprId) -> ExprId {
+        while let Expr::Typed { declared: inner, .. } | Expr::Keyword { value: inner, .. } = self[value] {
             value = inner;
         }
         value

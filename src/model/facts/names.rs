@@ -11,6 +11,9 @@ pub const CONSTRUCTOR: &str = "new()";
 pub const TRAILING: &str = "{}";
 /// The label of an argument that has none, where labels are part of a function's name.
 pub const UNLABELLED: &str = "_";
+/// The keywords that mark a type whose values cannot be changed, and a parameter that takes only temporary values.
+pub const READ_ONLY: &str = "const";
+pub const TEMPORARY: &str = "&&";
 /// The interface names that stand for a file's glob imports, and for its text as a manifest.
 pub const GLOBS: &str = "*";
 pub const MANIFEST: &str = "{}";
@@ -33,6 +36,11 @@ pub fn package_holder(package: &str) -> String {
 /// The published name of the prototypes of a function: of all, or of those that give its parameters defaults.
 pub fn prototype_of(name: &str, with_defaults: bool) -> String {
     format!("prototype {name}{}", if with_defaults { "=" } else { "" })
+}
+
+/// The published name of the prototypes that give defaults to a function with this many parameters.
+pub fn defaults_of(name: &str, count: usize) -> String {
+    format!("prototype {name}={count}")
 }
 
 /// The published name of the extension methods of a name, whatever they extend.
