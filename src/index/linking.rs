@@ -54,40 +54,59 @@ fn of_round(contributions: &[Contribution], round: u8) -> &[Contribution] {
 }
 
 impl Linking<'_> {
-    pub fn link(mut self, mut joined: BTreeSet<FileId>) -> Result<Vec<Linked>> {
+    /// Resolves the `affected` files and any that they affect in turn. Each is given to `encode` on some thread, and the
+    /// result to `take` on this one.
+    pub fn link<T: Send>(
+        mut self,
+        mut affected: BTreeSet<FileId>,
+        encode: impl Fn(Linked) -> T + Sync,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
         let mut slots = SlotTable::new(self.store, self.before, self.catalog, self.snapshot);
-        let mut files = self.join(&Vec::from_iter(joined.iter().copied()), 0, &mut slots)?;
+        let mut files = self.join(&Vec::from_iter(affected.iter().copied()), 0, &mut slots)?;
         for (&file, stored) in &self.withdrawn {
             slots.withdraw(file, stored);
         }
-        let _span = tracing::info_span!("infer").entered();
-        for round in 1..=ROUNDS {
+        let span = tracing::info_span!("infer").entered();
+        for round in 0..=ROUNDS {
+            if round > 0 {
+                let t = std::time::Instant::now();
+                pool()?.install(|| {
+                    files.par_iter_mut().with_max_len(8).for_each(|linked| self.run(linked, round, &slots))
+                });
+                let mut n = 0;
+                for linked in &files {
+                    n += of_round(&linked.resolution.inference.contributions, round).len();
+                    slots.add(of_round(&linked.resolution.inference.contributions, round));
+                }
+                tracing::info!("round {round} {n} {:?} files {}", t.elapsed(), files.len());
+            }
             if self.before.len() > 0 {
-                let mut readers = self.readers_of_changes(&files, round - 1, &slots);
-                readers.retain(|&reader| joined.insert(reader));
-                files.extend(self.join(&readers, round - 1, &mut slots)?);
+                let mut readers = self.readers_of_changes(&files, round, &slots);
+                readers.retain(|&reader| affected.insert(reader));
+                files.extend(self.join(&readers, round, &mut slots)?);
             }
-            let t = std::time::Instant::now();
-            pool()?.install(|| files.par_iter_mut().with_max_len(8).for_each(|linked| self.run(linked, round, &slots)));
-            let mut n = 0;
-            for linked in &files {
-                n += of_round(&linked.resolution.inference.contributions, round).len();
-                slots.add(of_round(&linked.resolution.inference.contributions, round));
-            }
-            tracing::info!("round {round} {n} {:?} files {}", t.elapsed(), files.len());
         }
-        Ok(files)
+        drop(span);
+        let _span = tracing::info_span!("conclude").entered();
+        let conclude = |mut linked: Linked| {
+            let file = linked.file;
+            linked.attempt(|resolution| resolution.conclude(self.snapshot, &slots, file));
+            encode(linked)
+        };
+        pipeline(files, conclude, |_, encoded| take(encoded))
     }
 
     fn run(&self, linked: &mut Linked, round: u8, slots: &SlotTable) {
         let file = linked.file;
-        if linked.resolution.inference.has_open_sites() {
-            linked.attempt(|resolution| resolve::infer(self.snapshot, slots, file, resolution, round));
-        }
+        linked.attempt(|resolution| resolution.infer(self.snapshot, slots, file, round));
     }
 
     /// Resolves files, runs their rounds up to `last`, and puts what they give in the place of what they had stored.
     fn join(&mut self, files: &[FileId], last: u8, slots: &mut SlotTable) -> Result<Vec<Linked>> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
         let catch_up = |&file: &FileId| {
             let mut linked = Linked { file, resolution: Resolution::default(), has_failed: false, stored: Vec::new() };
             linked.attempt(|resolution| *resolution = resolve::resolve(self.snapshot, file));

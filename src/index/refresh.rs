@@ -284,10 +284,8 @@ impl Update<'_> {
         let (store, catalog, before, progress) = (self.store, &self.catalog, self.before, self.progress);
         let snapshot = StoredFacts::new(store, catalog, std::mem::take(&mut self.pending.fresh));
         let withdrawn = std::mem::take(&mut self.pending.withdrawn);
-        let files = Linking { store, before, catalog, snapshot: &snapshot, progress, withdrawn }.link(affected)?;
-        drop(snapshot);
+        let linking = Linking { store, before, catalog, snapshot: &snapshot, progress, withdrawn };
         let encode = |Linked { file, mut resolution, has_failed, .. }| {
-            resolution.conclude();
             for import in &mut resolution.links.outside_imports {
                 (import.module, import.package) = (printable(&import.module), printable(&import.package));
             }
@@ -301,11 +299,12 @@ impl Update<'_> {
             )
         };
         let (mut postings, mut outcomes) = (Postings::default(), Vec::new());
-        pipeline(files, encode, |_, (file, has_failed, found, parts)| {
+        linking.link(affected, encode, |(file, has_failed, found, parts)| {
             outcomes.push((file, has_failed));
             postings.append(found);
             parts.iter().try_for_each(|(part, encoded)| store.put_part(&catalog[file], *part, encoded))
         })?;
+        drop(snapshot);
         let generation = self.catalog.state.generation;
         self.pending.build.resolved = outcomes.len();
         for (file, has_failed) in outcomes {

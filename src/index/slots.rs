@@ -1,7 +1,6 @@
 //! The slots of inference during a refresh: what the stored index holds, less what the files that are being resolved
 //! gave before, plus what they give now.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,11 +11,31 @@ use crate::model::{Contribution, FileId, Key, Seen, SymbolKey, TypeId};
 use crate::resolve::{Slots, Snapshot};
 use crate::store::{Catalog, Family, Store};
 
-/// A slot keeps only the first values that it gets, which bounds the work on it.
-const MOST_VALUES: usize = 40;
-
 /// A slot's values, each with the first round in which it came, in that order.
-type History = Arc<[(u8, Seen)]>;
+#[derive(Clone, Default)]
+struct History(Vec<(u8, Seen)>);
+
+impl History {
+    /// Only the first few values of each sort are kept, which bounds the work on a slot. Tables hold many functions.
+    fn add(&mut self, round: u8, seen: &Seen) {
+        let most =
+            if seen.is_function() { crate::resolve::knob("FUNCTIONS", 32) } else { crate::resolve::knob("VALUES", 8) };
+        match self.0.iter().position(|(_, known)| known == seen) {
+            Some(at) if self.0[at].0 <= round => return,
+            Some(at) => _ = self.0.remove(at),
+            None => {}
+        }
+        self.0.insert(self.0.partition_point(|(first, known)| (*first, known) < (round, seen)), (round, seen.clone()));
+        let mut alike = (0..self.0.len()).filter(|&at| self.0[at].1.is_function() == seen.is_function());
+        if let Some(surplus) = alike.nth(most) {
+            self.0.remove(surplus);
+        }
+    }
+
+    fn of_round(&self, round: u8) -> impl Iterator<Item = &Seen> {
+        self.0.iter().filter(move |(first, _)| *first == round).map(|(_, seen)| seen)
+    }
+}
 
 pub struct SlotTable<'a> {
     store: &'a Store,
@@ -27,8 +46,8 @@ pub struct SlotTable<'a> {
     declarations: Vec<OnceLock<FxHashMap<SymbolKey, DeclId>>>,
     /// The path keys of the files whose stored contributions no longer count.
     withdrawn: FxHashSet<Key>,
-    fresh: FxHashMap<Key, BTreeMap<Seen, u8>>,
-    histories: RwLock<FxHashMap<Key, History>>,
+    fresh: FxHashMap<Key, History>,
+    histories: RwLock<FxHashMap<Key, Arc<History>>>,
 }
 
 impl<'a> SlotTable<'a> {
@@ -53,8 +72,7 @@ impl<'a> SlotTable<'a> {
 
     pub fn add(&mut self, contributions: &[Contribution]) {
         for Contribution { slot, round, seen } in contributions {
-            let first = self.fresh.entry(*slot).or_default().entry(seen.clone()).or_insert(*round);
-            *first = (*first).min(*round);
+            self.fresh.entry(*slot).or_default().add(*round, seen);
         }
         self.forget_histories(contributions);
     }
@@ -68,42 +86,42 @@ impl<'a> SlotTable<'a> {
 
     /// Whether the values that a slot got in this round are not those of the stored index.
     pub fn differs_from_stored(&self, slot: Key, round: u8) -> bool {
-        let (stored, now) = (self.merged(slot, BTreeMap::new(), &FxHashSet::default()), self.history(slot));
-        let is_of_round = |(first, _): &&(u8, Seen)| *first == round;
-        !stored.iter().filter(is_of_round).eq(now.iter().filter(is_of_round))
+        let stored = self.with_stored(slot, History::default(), &FxHashSet::default());
+        self.with_history(slot, |now| !stored.of_round(round).eq(now.of_round(round)))
     }
 
-    fn merged(&self, slot: Key, mut rounds: BTreeMap<Seen, u8>, withdrawn: &FxHashSet<Key>) -> History {
+    fn with_stored(&self, slot: Key, mut history: History, withdrawn: &FxHashSet<Key>) -> History {
         self.store.values::<Vec<(u8, Seen)>>(self.before, Family::Links, slot.given(), |file, values| {
-            for (round, seen) in values.into_iter().filter(|_| !withdrawn.contains(&self.before[file].path_key)) {
-                rounds.entry(seen).and_modify(|first| *first = round.min(*first)).or_insert(round);
+            for (round, seen) in values.iter().filter(|_| !withdrawn.contains(&self.before[file].path_key)) {
+                history.add(*round, seen);
             }
         });
-        let mut history: Vec<(u8, Seen)> = rounds.into_iter().map(|(seen, round)| (round, seen)).collect();
-        history.sort_unstable();
-        history.truncate(MOST_VALUES);
-        history.into()
+        history
     }
 
-    fn history(&self, slot: Key) -> History {
-        if let Some(known) = self.histories.read().unwrap_or_else(PoisonError::into_inner).get(&slot) {
-            return known.clone();
+    fn with_history<T>(&self, slot: Key, look: impl FnOnce(&History) -> T) -> T {
+        if self.before.len() == 0 {
+            return look(self.fresh.get(&slot).unwrap_or(&History::default()));
         }
-        let history = self.merged(slot, self.fresh.get(&slot).cloned().unwrap_or_default(), &self.withdrawn);
-        self.histories.write().unwrap_or_else(PoisonError::into_inner).insert(slot, history.clone());
-        history
+        let known = self.histories.read().unwrap_or_else(PoisonError::into_inner).get(&slot).cloned();
+        look(&known.unwrap_or_else(|| {
+            let history =
+                Arc::new(self.with_stored(slot, self.fresh.get(&slot).cloned().unwrap_or_default(), &self.withdrawn));
+            self.histories.write().unwrap_or_else(PoisonError::into_inner).insert(slot, history.clone());
+            history
+        }))
     }
 }
 
 impl Slots for SlotTable<'_> {
     fn read(&self, slot: Key, round: u8, found: &mut dyn FnMut(&Seen)) {
-        for (_, seen) in self.history(slot).iter().take_while(|(first, _)| *first < round) {
-            found(seen);
-        }
+        self.with_history(slot, |history| {
+            history.0.iter().take_while(|(first, _)| *first < round).for_each(|(_, seen)| found(seen))
+        });
     }
 
     fn has_changed(&self, slot: Key, round: u8) -> bool {
-        self.history(slot).iter().any(|(first, _)| *first == round)
+        self.with_history(slot, |history| history.of_round(round).next().is_some())
     }
 
     fn declaration(&self, id: TypeId) -> Option<(FileId, DeclId)> {

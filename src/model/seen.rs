@@ -22,6 +22,16 @@ pub enum Seen {
     },
 }
 
+impl Seen {
+    /// Whether it is a function, or a container of one.
+    pub fn is_function(&self) -> bool {
+        match self {
+            Self::Within { held, .. } => held.is_function(),
+            _ => matches!(self, Self::Function(..)),
+        }
+    }
+}
+
 /// A value that one file gives to a slot, and the first round of inference in which it does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Contribution {

@@ -66,10 +66,8 @@ impl<'a> Resolver<'a> {
 
     fn result_of(&mut self, named: &Named<'a>, choice: &Choice<'a>, arguments: Arguments<'_, 'a>) -> Value<'a> {
         let (file, decl) = (choice.def.file, self.decl(choice.def));
-        let mut result = self.value(file, decl.value);
-        if decl.parameters.is_empty() && decl.traits.has_receiver {
-            result = self.with_stored_values(choice.def, result);
-        }
+        let result = self.value(file, decl.value);
+        let result = self.with_inferred_values(choice.def, result);
         let mut learned = choice.substitution.clone();
         if self.is_generic(&result) {
             // In `Type::new(x)`, the type's own parameters are still free, and are learned from `x`.
@@ -136,7 +134,7 @@ impl<'a> Resolver<'a> {
                 let Value::Outside(owner, _) = *receiver else { return Value::Unknown };
                 return self.library_closure(owner, &receiver, name).map_or(Value::Unknown, Value::Closure);
             }
-            Value::Either(options) if self.is_inferring() => {
+            Value::Either(options) if self.is_inferring => {
                 return Value::either(options.iter().map(|option| self.expected(option, position, arity)));
             }
             other => other,

@@ -81,7 +81,7 @@ impl<'a> Resolver<'a> {
         let is_function = |choice: &Choice| matches!(self.kind(choice.def), SymbolKind::Function | SymbolKind::Method);
         let is_spread = matches!(arguments, Arguments::Written(file, list) if {
             let facts = self.tracker.tables(file);
-            facts.list(list).iter().any(|&argument| facts[argument] == Expr::Spread)
+            facts.list(list).iter().any(|&argument| matches!(facts[argument], Expr::Spread(_)))
         });
         if is_spread || named.choices.len() > MOST_OVERLOADS || !named.choices.iter().all(is_function) {
             return self.likeliest(named, is_cfg_disabled);

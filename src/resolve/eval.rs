@@ -4,6 +4,7 @@
 //! once. One that is asked for again during its own evaluation is unknown, which is how cycles end.
 
 use std::collections::hash_map::Entry;
+use std::mem::{replace, take};
 use std::rc::Rc;
 
 use super::Resolver;
@@ -29,7 +30,8 @@ impl<'a> Resolver<'a> {
             Expr::Name { want, .. } | Expr::Member { want, .. } => want,
             _ => Want::Value,
         };
-        match self.values.entry((file, expr, want)) {
+        let infers = self.is_inferring && file == self.file;
+        match self.values.entry((file, expr, want, infers)) {
             Entry::Occupied(known) => {
                 let Some((value, slots)) = known.get() else { return Value::Unknown };
                 self.slots_read |= slots;
@@ -37,15 +39,15 @@ impl<'a> Resolver<'a> {
             }
             Entry::Vacant(entry) => _ = entry.insert(None),
         }
-        let outer = std::mem::take(&mut self.slots_read);
+        let (outer, was_inferring) = (take(&mut self.slots_read), replace(&mut self.is_inferring, infers));
         let value = self.deeper(|resolver| resolver.evaluate(file, written, want));
-        self.values.insert((file, expr, want), Some((value.clone(), self.slots_read)));
-        self.slots_read |= outer;
+        self.values.insert((file, expr, want, infers), Some((value.clone(), self.slots_read)));
+        (self.slots_read, self.is_inferring) = (self.slots_read | outer, was_inferring);
         value
     }
 
     pub fn is_being_evaluated(&self, file: FileId, expr: ExprId, want: Want) -> bool {
-        matches!(self.values.get(&(file, expr, want)), Some(None))
+        matches!(self.values.get(&(file, expr, want, self.is_inferring && file == self.file)), Some(None))
     }
 
     /// What an expression holds: a variable gives its value, a type its class.
@@ -71,7 +73,7 @@ impl<'a> Resolver<'a> {
         let facts = self.tracker.tables(file);
         match expr {
             Expr::Spread(_) | Expr::Hinted { .. } | Expr::Parameter { .. } | Expr::Documented { .. }
-                if self.is_inferring() =>
+                if self.is_inferring =>
             {
                 self.infer_expression(file, expr)
             }
@@ -87,7 +89,7 @@ impl<'a> Resolver<'a> {
             Expr::Module(spec) => self.module(file, &facts[spec]),
             Expr::Member { of, name, .. } => {
                 let of = self.meaning(file, of, Want::Any);
-                if self.is_inferring() {
+                if self.is_inferring {
                     return self.infer_member(&of, &facts[name], want);
                 }
                 self.member(&of, &facts[name], want)
@@ -151,7 +153,7 @@ impl<'a> Resolver<'a> {
     pub fn value_behind(&mut self, value: Value<'a>) -> Value<'a> {
         let named = match &value {
             Value::Named(named) => named,
-            Value::Either(options) if self.is_inferring() && options.iter().any(Value::is_named) => {
+            Value::Either(options) if self.is_inferring && options.iter().any(Value::is_named) => {
                 return Value::either(options.iter().map(|option| self.value_behind(option.clone())));
             }
             _ => return value,
@@ -183,7 +185,7 @@ impl<'a> Resolver<'a> {
             return Value::named(choice.def);
         }
         let declared = self.deeper(|resolver| resolver.declared_value(choice.def));
-        match self.with_stored_values(choice.def, declared) {
+        match self.with_inferred_values(choice.def, declared) {
             // A variable that starts empty is filled somewhere else.
             Value::Null | Value::Missing => Value::Unknown,
             held => self.substitute(&held, &choice.substitution),

@@ -45,7 +45,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use arguments::Mismatch;
-pub use infer::{Inference, ROUNDS, Slots, infer};
+pub use infer::knob;
+pub use infer::{Inference, ROUNDS, Slots};
 pub use sites::{Meaning, Site};
 
 use self::infer::{Inferring, SlotMask};
@@ -71,7 +72,7 @@ pub trait Snapshot: Sync {
 pub struct Resolution {
     pub links: Links,
     /// Every question that the resolver asked, even if it found nothing. The links hold until an answer changes.
-    pub dependencies: Vec<Key>,
+    pub dependencies: FxHashSet<Key>,
     pub inference: Inference,
 }
 
@@ -96,9 +97,11 @@ struct Resolver<'a> {
     language: &'static Language,
     policy: &'static Policy,
     /// Each value has the slots that it rests on. `None` while it is being evaluated, which is how cycles are cut.
-    values: FxHashMap<(FileId, ExprId, Want), Option<(Value<'a>, SlotMask)>>,
-    /// Present while values are inferred, and not proved.
+    values: FxHashMap<(FileId, ExprId, Want, bool), Option<(Value<'a>, SlotMask)>>,
+    /// Present in a round of inference.
     inferring: Option<Inferring<'a>>,
+    /// False even then while another file's expression is evaluated.
+    is_inferring: bool,
     /// The slots that the expression which is being evaluated has read.
     slots_read: SlotMask,
     mros: FxHashMap<DefId, Rc<Mro<'a>>>,
@@ -123,6 +126,7 @@ impl<'a> Resolver<'a> {
             language,
             policy: &language.policy,
             inferring: None,
+            is_inferring: false,
             slots_read: 0,
             values: FxHashMap::default(),
             mros: FxHashMap::default(),

@@ -24,8 +24,8 @@ impl<'a> Tracker<'a> {
         Self { snapshot, own, dependencies: RefCell::default() }
     }
 
-    pub fn into_dependencies(self) -> Vec<Key> {
-        self.dependencies.into_inner().into_iter().collect()
+    pub fn into_dependencies(self) -> FxHashSet<Key> {
+        self.dependencies.into_inner()
     }
 
     fn depend_on(&self, file: FileId, name: &str) {

@@ -185,10 +185,7 @@ impl<'a> Value<'a> {
         let is_empty = self.parts().iter().all(|part| matches!(part, Self::Null));
         match (&mut *self, other) {
             // An empty literal says nothing of the elements that come later.
-            (Self::Outside(..) | Self::Instance(..) | Self::This(_), _) if is_empty =>
-            {
-                *self = other.clone()
-            }
+            (Self::Outside(..) | Self::Instance(..) | Self::This(_), _) if is_empty => *self = other.clone(),
             (Self::Outside(_, own), Self::Outside(_, others)) | (Self::Tuple(own), Self::Tuple(others))
                 if own != others =>
             {
@@ -213,9 +210,12 @@ impl<'a> Value<'a> {
 
     pub fn either(options: impl IntoIterator<Item = Self>) -> Self {
         const MOST_OPTIONS: usize = 64;
-        let mut distinct: Vec<Self> = Vec::new();
-        for option in options {
-            for option in option.options().iter().filter(|option| !matches!(option, Self::Null)) {
+        let mut options = options.into_iter().filter(|option| !matches!(option, Self::Null));
+        let Some(first) = options.next() else { return Self::Null };
+        let Some(second) = options.next() else { return first };
+        let mut distinct: Vec<Self> = first.options().to_vec();
+        for option in std::iter::once(second).chain(options) {
+            for option in option.options() {
                 match distinct.iter_mut().find(|known| known.is_like(option)) {
                     Some(known) => known.absorb(option),
                     None => distinct.push(option.clone()),
@@ -226,7 +226,6 @@ impl<'a> Value<'a> {
             }
         }
         match distinct.len() {
-            0 => Self::Null,
             1 => distinct.swap_remove(0),
             _ => Self::Either(distinct.into()),
         }

@@ -76,7 +76,7 @@ pub fn call(x: &mut Extractor, node: Syn) -> ExprId {
         _ if arguments.is_some_and(|list| list.has("ERROR")) => {
             let (callee, line) = x.unreferred(callee, Want::Callable);
             x.value_of(arguments);
-            let any = x.push(Expr::Spread);
+            let any = x.push(Expr::Spread(ExprId::UNKNOWN));
             let call = Expr::Call { callee, arguments: x.list(&[any]) };
             let call = x.push(call);
             x.refer(call, line, Usage::Call)

@@ -93,6 +93,7 @@ const LIBRARY: LibraryRows = &[
     ("next min max", "()", "e"),
     ("copy deepcopy", "()", "a"),
     ("copy", "copy deepcopy", "a"),
+    ("property", "()", "r"),
     ("str repr", "()", "str"),
     ("Awaitable Future Task", "await result", "0"),
     ("ContextManager AbstractContextManager ContextVar", "__enter__ get", "0"),

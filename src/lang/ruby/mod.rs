@@ -171,7 +171,10 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
         let closure = x.scoped(|x| {
             // These run the block on another object.
             if verb.ends_with("_eval") || verb.ends_with("_exec") || (verb == "new" && receiver.is_some()) {
-                x.local(SELF, ExprId::UNKNOWN, Local::Typed);
+                let likely =
+                    if verb == "new" { x.last_stored(SELF).unwrap_or_default() } else { x.facts.receiver_of(result) };
+                let unproved = x.likely(likely);
+                x.local(SELF, unproved, Local::Typed);
             }
             x.value_as(Some(block), expected)
         });

@@ -52,7 +52,7 @@ pub fn assigned(x: &mut Extractor, decl: DeclId, whole: Syn, function: Syn, writ
     let function = unwrapped(function);
     x.set_signature(decl, whole, function.field("body"));
     x.expected = x.on_behalf_of(decl, |x| x.annotation(written));
-    x.function(decl, Function { own_name: function.field("name"), ..contents(function) });
+    x.function(decl, contents(function));
     // Callers see the declared type, whose signatures may differ from the function's own.
     x.decl(decl).traits.decorated |= written.is_some();
 }

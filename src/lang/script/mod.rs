@@ -64,6 +64,7 @@ const fn language(name: &'static str, is_typed: bool, grammars: &'static [(&[&st
             begin: |x, root| {
                 locator::publish(x, root);
                 x.visibility = Visibility::Local;
+                modules::bind_exports(x, root);
                 jsdoc::imports(x, root);
             },
             annotation: types::annotation,
@@ -196,6 +197,11 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
     let Some(callee) = node.field("function") else { return ExprId::UNKNOWN };
     match (callee.kind(), callee.field_text("property"), callee.field("object")) {
         ("super", ..) => x.delegate(true, callee.line(), &x.arguments(node.field("arguments"))),
+        (_, "assign" | "create", Some(class)) if class.text() == "Object" => {
+            let call = x.call(Some(callee), node.field("arguments"));
+            let sources = x.either(&x.arguments_of(call));
+            x.hinted(call, sources)
+        }
         (_, "bind", Some(_)) => {
             let call = x.call(Some(callee), node.field("arguments"));
             x.hinted(call, x.facts.receiver_of(call))

@@ -89,6 +89,15 @@ fn exported(x: &mut Extractor, name: &str, whole: Syn, value: Syn) -> ExprId {
     x.push(Expr::Decl(decl))
 }
 
+/// In a module that adds to `exports`, that name stands for the module itself.
+pub fn bind_exports(x: &mut Extractor, root: Syn) {
+    if root.children().any(|statement| statement.text().starts_with("exports.")) {
+        let file = x.push(Expr::Decl(DeclId::FILE));
+        let own = x.likely(file);
+        x.bind("exports", own, Visibility::Local);
+    }
+}
+
 /// Lowers an assignment to `module.exports` or to a property of it.
 pub fn common_export(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId> {
     let is_exports = |text: &str| matches!(text, "module.exports" | "exports");

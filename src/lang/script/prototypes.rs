@@ -99,7 +99,13 @@ fn attached_function(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId>
                 let extension = x.extension_of(owner);
                 let decl = x.declare_in(extension, SymbolKind::Method, name.text(), name, whole);
                 x.bind_decl(extension, decl, Visibility::Open);
-                (decl, class.is_none().then(|| x.name(owner.text(), Want::Value)))
+                let holder = class.is_none().then(|| x.name(owner.text(), Want::Value));
+                if let Some(holder) = holder.filter(|_| decl.0 == extension.0 + 1) {
+                    // Whatever else the variable holds, it now has these functions.
+                    let added = x.instance_of(extension);
+                    x.stores(holder, added);
+                }
+                (decl, holder)
             }
             None => {
                 let holder = x.value(object);

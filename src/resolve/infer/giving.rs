@@ -1,28 +1,59 @@
 //! What a file gives to the slots: its calls' arguments, the values that it stores, and its classes.
 
-use super::Task;
+use super::reading::knob;
 use super::slots::{Passed, Slot};
 use crate::lang::Tree;
-use crate::model::facts::{self, Expr, ExprId, Flow, List, NO_POSITION, Want};
+use crate::model::facts::{self, Binding, DeclId, Expr, ExprId, Flow, List, NO_POSITION, Visibility, Want};
 use crate::model::{Key, Seen, SymbolKind};
 use crate::resolve::Resolver;
 use crate::resolve::value::{DefId, Value};
 
-type Given = Vec<(Key, Seen)>;
+pub type Given = Vec<(Key, Seen)>;
+
+/// A part of a file that gives values.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Flow(Flow),
+    /// A variable's value or a function's result, for other files to read.
+    Declaration(DeclId),
+    /// The same for a value that is bound to a name without a declaration.
+    Binding(Binding),
+}
 
 impl<'a> Resolver<'a> {
-    pub(super) fn give_declarations(&mut self, given: &mut Given) {
+    pub(super) fn sources(&self) -> impl Iterator<Item = Source> + use<'a> {
+        let facts = self.facts;
+        let calls = facts.references.iter().filter_map(|reference| match facts[reference.expr] {
+            Expr::Call { callee, arguments } | Expr::Construct { class: callee, arguments } if arguments.len > 0 => {
+                Some(Flow::Call { callee, arguments })
+            }
+            _ => None,
+        });
+        let holds_value = |&decl: &DeclId| {
+            let (kind, value) = (facts[decl].kind, facts[decl].value);
+            (kind.is_data() || kind.is_callable()) && !matches!(value, ExprId::UNKNOWN | ExprId::NULL)
+        };
+        let is_value = |binding: &&Binding| {
+            binding.visibility != Visibility::Local
+                && !matches!(facts[binding.value], Expr::Decl(_) | Expr::Module(_) | Expr::Unknown)
+        };
+        let flows = calls.chain(facts.flows.iter().copied()).map(Source::Flow);
+        let declarations = facts.decl_ids().filter(holds_value).map(Source::Declaration);
+        flows.chain(declarations).chain(facts.bindings.iter().filter(is_value).copied().map(Source::Binding))
+    }
+
+    pub(super) fn give_classes(&mut self, given: &mut Given) {
         for decl in self.facts.decl_ids() {
             let def = self.own(decl);
-            let (class, decl) = (self.extended_type(def).unwrap_or(def), self.decl(def));
-            if !(decl.kind.is_type() || decl.kind == SymbolKind::Extension) {
+            if !(self.kind(def).is_type() || self.kind(def) == SymbolKind::Extension) {
                 continue;
             }
+            let class = self.extended_type(def).unwrap_or(def);
             let instance = Value::instance(class);
             if !self.facts.is_test {
                 self.put(Slot::Class(self.tracker.name(class)), &instance, given);
             }
-            for base in self.values(self.file, &decl.supers).iter().filter_map(Value::type_def) {
+            for base in self.mro(class).layers.iter().filter(|layer| layer.tier > 0).map(|layer| layer.scope) {
                 if !self.facts.is_test || self.tracker.header(base.file).is_test {
                     self.put(Slot::Subtypes(base), &instance, given);
                 }
@@ -31,18 +62,36 @@ impl<'a> Resolver<'a> {
     }
 
     /// Returns whether inference can add nothing to what was given.
-    pub(super) fn give(&mut self, task: Task, given: &mut Given) -> bool {
-        let flow = match task {
-            Task::Flow(position) => self.facts.flows[position as usize],
-            Task::Link(position) | Task::Pass(position) => {
-                match self.facts[self.facts.references[position as usize].expr] {
-                    Expr::Call { callee, arguments } | Expr::Construct { class: callee, arguments } => {
-                        Flow::Call { callee, arguments }
-                    }
-                    _ => return true,
-                }
+    pub(super) fn give(&mut self, source: Source, given: &mut Given) -> bool {
+        let (slot, value) = match source {
+            Source::Flow(flow) => return self.give_flow(flow, given),
+            Source::Binding(Binding { scope, name, value, .. }) => {
+                (Slot::Member(self.own(scope), &self.facts[name]), value)
             }
+            Source::Declaration(decl) => match &self.facts[decl] {
+                function if function.kind.is_callable() => (Slot::Result(self.own(decl)), function.value),
+                data => (Slot::Member(self.own(data.parent), &self.facts[data.name]), data.value),
+            },
         };
+        let held = self.value(self.file, value);
+        // Readers find what is proved by themselves.
+        if self.is_inferring {
+            self.put(slot, &held, given);
+        }
+        self.is_settled(&held) || self.is_literal(value)
+    }
+
+    fn is_literal(&self, value: ExprId) -> bool {
+        match self.facts[value] {
+            Expr::Builtin { arguments: parts, .. } | Expr::Tuple(parts) | Expr::Either(parts) => {
+                self.facts.list(parts).iter().all(|&part| self.is_literal(part))
+            }
+            Expr::Unknown | Expr::Null | Expr::Closure { .. } => true,
+            _ => false,
+        }
+    }
+
+    fn give_flow(&mut self, flow: Flow, given: &mut Given) -> bool {
         match flow {
             Flow::Call { callee, arguments } => self.give_arguments(callee, arguments, given),
             Flow::StoreThrough { setter, .. }
@@ -86,9 +135,7 @@ impl<'a> Resolver<'a> {
             if name.is_none() {
                 position = position.map(|position| position + 1).filter(|&next| next < NO_POSITION);
             }
-            let is_literal = matches!(facts[value], Expr::Builtin { arguments, .. } if arguments.len == 0)
-                || value == ExprId::NULL
-                || value == ExprId::UNKNOWN;
+            let is_literal = self.is_literal(value);
             let value = self.value(self.file, value);
             is_any_open |= !is_literal && !self.is_settled(&value);
             is_any_ours |= !is_literal;
@@ -105,6 +152,12 @@ impl<'a> Resolver<'a> {
             }
         }
         is_callee_open &= is_any_ours;
+        if facts.is_test
+            && knob("TESTS", 0) == 0
+            && !functions.iter().any(|(function, _)| self.tracker.header(function.file).is_test)
+        {
+            return true;
+        }
         !(is_callee_open || is_any_open)
     }
 
@@ -139,14 +192,18 @@ impl<'a> Resolver<'a> {
         };
         self.put(Slot::Argument(function, passed), value, given);
         if let Some(name) = name {
-            self.put(Slot::Namesakes(Some(function.file), name), value, given);
-            self.put(Slot::Namesakes(None, name), value, given);
+            if knob("FILE", 1) > 0 {
+                self.put(Slot::Namesakes(Some(function.file), name), value, given);
+            }
+            if knob("ALL", 1) > 0 {
+                self.put(Slot::Namesakes(None, name), value, given);
+            }
         }
     }
 
     fn give_stored(&mut self, place: ExprId, stored: ExprId, given: &mut Given) -> bool {
         let value = self.value(self.file, stored);
-        let is_literal = matches!(self.facts[stored], Expr::Builtin { arguments, .. } if arguments.len == 0);
+        let is_literal = self.is_literal(stored);
         let is_value_final = is_literal || self.is_settled(&value);
         let Expr::Member { of, name, want } = self.facts[place] else {
             if let Value::Named(variable) = self.meaning(self.file, place, Want::Value) {

@@ -6,7 +6,7 @@
 use super::giving::owner_of_members;
 use super::slots::{Passed, Slot};
 use crate::lang::policy::Operator;
-use crate::model::facts::{ANY_MEMBER, CONTENTS, DELEGATES, Expr, NO_POSITION, Want};
+use crate::model::facts::{ANY_MEMBER, CONTENTS, DELEGATES, Expr, ExprId, NO_POSITION, Want};
 use crate::model::{FileId, SymbolKind};
 use crate::resolve::Resolver;
 use crate::resolve::calls::Arguments;
@@ -27,11 +27,13 @@ pub fn knob(name: &str, default: usize) -> usize {
 
 /// The union of what is known among some values.
 fn known<'a>(values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
-    let mut options = Vec::new();
-    for value in values {
-        options.extend(value.options().iter().filter(|option| !option.is_unknown()).cloned());
-    }
-    match Value::either(options) {
+    let without_unknown = |value: Value<'a>| match &value {
+        Value::Either(options) if options.iter().any(Value::is_unknown) => {
+            Value::either(options.iter().filter(|option| !option.is_unknown()).cloned())
+        }
+        _ => value,
+    };
+    match Value::either(values.into_iter().filter(|value| !value.is_unknown()).map(without_unknown)) {
         Value::Null => Value::Unknown,
         value => value,
     }
@@ -120,7 +122,7 @@ impl<'a> Resolver<'a> {
 
     /// The values of a slot that goes by a name, unless the name is used for many unrelated things.
     fn read_loosely(&mut self, slot: Slot, most: usize) -> Value<'a> {
-        if most == 0 {
+        if most == 0 || self.inferring.as_ref().is_some_and(|it| usize::from(it.round) < knob("FROM", 0)) {
             return Value::Unknown;
         }
         let value = self.read(slot);
@@ -153,12 +155,22 @@ impl<'a> Resolver<'a> {
         found.iter().filter_map(|member| self.run_by_calling(member)).filter(|&base| base != method).collect()
     }
 
-    /// The declared value of a variable, field or getter, and what other code stores in it.
-    pub fn with_stored_values(&mut self, def: DefId, declared: Value<'a>) -> Value<'a> {
-        if !self.is_inferring() || self.is_settled(&declared) {
+    /// A variable's value or a function's result: what is declared, what its file has inferred, and what is stored in it.
+    pub fn with_inferred_values(&mut self, def: DefId, declared: Value<'a>) -> Value<'a> {
+        if !self.is_inferring || self.is_settled(&declared) {
             return declared;
         }
-        known([declared, self.read(Slot::Member(self.parent(def), self.tracker.name(def)))])
+        let (decl, mut values) = (self.decl(def), vec![declared]);
+        if decl.kind.is_callable() && def.file != self.file && !matches!(decl.value, ExprId::UNKNOWN | ExprId::NULL) {
+            values.push(self.read(Slot::Result(def)));
+        }
+        // Code may add to the container that a getter returns.
+        if !decl.kind.is_callable()
+            || (decl.parameters.is_empty() && decl.traits.has_receiver && decl.value != ExprId::NULL)
+        {
+            values.push(self.read(Slot::Member(self.parent(def), self.tracker.name(def))));
+        }
+        known(values)
     }
 
     /// A member of each value that may be the receiver.
@@ -191,7 +203,9 @@ impl<'a> Resolver<'a> {
         if found.is_unknown() && declared.is_unknown() && self.kind(owner).is_type() {
             found = self.member_of_subtypes(of, owner, name, want);
             if found.is_unknown() {
-                found = self.read_loosely(Slot::UndeclaredMember(name), knob("UNDECLARED", 3));
+                // A function that is found by its name alone is only a guess.
+                let stored = self.read_loosely(Slot::UndeclaredMember(name), knob("UNDECLARED", 3));
+                found = known(stored.options().iter().filter(|option| !option.is_named()).cloned());
             }
         }
         if found.is_unknown() { declared } else { found }
@@ -200,7 +214,8 @@ impl<'a> Resolver<'a> {
     fn member_of_delegates(&mut self, scopes: &[DefId], name: &'a str, want: Want) -> Value<'a> {
         for &scope in scopes {
             for binding in self.tracker.bindings(scope, DELEGATES) {
-                let delegate = self.value(scope.file, binding.value);
+                let delegate =
+                    known([self.value(scope.file, binding.value), self.read(Slot::Member(scope, DELEGATES))]);
                 let members = delegate.options().iter().map(|option| self.member(option, name, want));
                 let found = known(members.filter(Value::is_named).collect::<Vec<_>>());
                 if !found.is_unknown() {
@@ -232,20 +247,21 @@ impl<'a> Resolver<'a> {
     /// What a subscript or a loop may take out of an object that serves as a table.
     pub fn any_member(&mut self, of: &Value<'a>, operator: Operator) -> Option<Value<'a>> {
         let owner = owner_of_members(of)
-            .filter(|_| self.is_inferring() && matches!(operator, Operator::Index | Operator::Element))?;
-        self.binding(owner, ANY_MEMBER, Want::Value, Access::ByName).map(|any| self.value_behind(any))
+            .filter(|_| self.is_inferring && matches!(operator, Operator::Index | Operator::Element))?;
+        let listed = self.binding(owner, ANY_MEMBER, Want::Value, Access::ByName)?;
+        Some(known([self.value_behind(listed), self.read(Slot::Member(owner, ANY_MEMBER))]))
     }
 
     /// A function from outside that is given one of the repository's probably returns a wrapper of it.
     pub fn wrapped_function(&mut self, arguments: Arguments<'_, 'a>) -> Option<Value<'a>> {
-        let (true, Arguments::Written(file, list)) = (self.is_inferring(), arguments) else { return None };
+        let (true, Arguments::Written(file, list)) = (self.is_inferring, arguments) else { return None };
         let first = self.value(file, *self.tracker.tables(file).list(list).first()?);
         first.is_named().then_some(first)
     }
 
     /// The signature of a closure that a function takes at this position, from how the function calls it.
     pub fn callback_signature(&mut self, callee: &Value<'a>, position: usize) -> Option<Value<'a>> {
-        let function = if self.is_inferring() { self.run_by_calling(callee)? } else { return None };
+        let function = if self.is_inferring { self.run_by_calling(callee)? } else { return None };
         let parameters =
             (0..CALLBACK_PARAMETERS).map(|at| self.read(Slot::CallbackArgument(function, position as u8, at)));
         Some(Value::Closure(parameters.chain([Value::Unknown]).collect()))

@@ -45,6 +45,7 @@ pub enum Slot<'n> {
     CallbackArgument(DefId, u8, u8),
     /// What is stored in a member of a type or module.
     Member(DefId, &'n str),
+    Result(DefId),
     /// The types that derive from this one.
     Subtypes(DefId),
     /// The classes of this name.
@@ -61,7 +62,7 @@ pub enum Slot<'n> {
 
 pub struct Inferring<'a> {
     slots: &'a dyn Slots,
-    round: u8,
+    pub round: u8,
     read: FxHashMap<Key, Value<'a>>,
 }
 
@@ -76,10 +77,6 @@ impl<'a> Inferring<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn is_inferring(&self) -> bool {
-        self.inferring.is_some()
-    }
-
     pub(super) fn key_of(&self, slot: Slot) -> Key {
         let of = |def| {
             let TypeId { path, symbol } = self.tracker.type_id(def);
@@ -101,6 +98,7 @@ impl<'a> Resolver<'a> {
                 Key::slot(6, file.map_or(family, |file| of(DefId::file(file))), name.as_bytes())
             }
             Slot::UndeclaredMember(name) => Key::slot(7, family, name.as_bytes()),
+            Slot::Result(function) => Key::slot(9, of(function), &[]),
             Slot::AnyMember(name) => Key::slot(8, family, name.as_bytes()),
         }
     }
@@ -148,9 +146,11 @@ impl<'a> Resolver<'a> {
     /// Gives a value to a slot.
     pub(super) fn put(&mut self, slot: Slot, value: &Value<'a>, given: &mut Vec<(Key, Seen)>) {
         let owner = match slot {
-            Slot::Argument(def, _) | Slot::CallbackArgument(def, ..) | Slot::Member(def, _) | Slot::Subtypes(def) => {
-                Some(def.file)
-            }
+            Slot::Argument(def, _)
+            | Slot::CallbackArgument(def, ..)
+            | Slot::Member(def, _)
+            | Slot::Subtypes(def)
+            | Slot::Result(def) => Some(def.file),
             Slot::Namesakes(file, _) => file,
             _ => None,
         };
