@@ -28,7 +28,8 @@ pub struct Callers {
 }
 
 impl Callers {
-    pub fn resolved(&self) -> impl Iterator<Item = &Edge> + Clone {
+    /// The resolved and the inferred ones.
+    pub fn known(&self) -> impl Iterator<Item = &Edge> + Clone {
         self.direct.iter().chain(&self.dispatched).chain(&self.uses)
     }
 }
@@ -40,9 +41,10 @@ impl<'g> Calls<'g> {
     }
 
     pub fn callers(self, node: Node) -> Callers {
-        let mut callers = Callers { requests: self.graph.routes().requests_to(node), ..self.resolved_callers(node) };
+        let mut callers = Callers { requests: self.graph.routes().requests_to(node), ..self.known_callers(node) };
+        let listed: FxHashSet<_> = callers.unresolved.iter().map(|edge| (edge.from.file, edge.line)).collect();
         for (file, site) in self.unresolved_named(self.constructed_class(node).unwrap_or(node)) {
-            if site.kind == EdgeKind::Calls {
+            if site.kind == EdgeKind::Calls && !listed.contains(&(file, site.line)) {
                 callers.unresolved.push(guess(file, site, node));
             }
         }
@@ -50,15 +52,17 @@ impl<'g> Calls<'g> {
     }
 
     /// As `callers`, without the slower search for unresolved calls and requests.
-    pub fn resolved_callers(self, node: Node) -> Callers {
+    pub fn known_callers(self, node: Node) -> Callers {
         let (graph, mut callers) = (self.graph, Callers::default());
         let of_class = self.constructed_class(node).into_iter().flat_map(|class| graph.stored(class, Direction::In));
         let is_from_member = |edge: &Edge| edge.from.file == node.file && graph.parent(edge.from) == node;
         for edge in graph.stored(node, Direction::In).chain(of_class.filter(|edge| edge.kind == EdgeKind::Calls)) {
             match (edge.kind.shown(), edge.evidence) {
-                (EdgeKind::Calls, Evidence::Resolved) => callers.direct.push(edge),
                 (EdgeKind::Calls, Evidence::Guessed) => callers.unresolved.push(edge),
-                (EdgeKind::Uses, Evidence::Resolved) if !is_from_member(&edge) => callers.uses.push(edge),
+                (EdgeKind::Calls, _) => callers.direct.push(edge),
+                (EdgeKind::Uses, Evidence::Resolved | Evidence::Inferred) if !is_from_member(&edge) => {
+                    callers.uses.push(edge)
+                }
                 _ => {}
             }
         }
@@ -69,7 +73,7 @@ impl<'g> Calls<'g> {
                 let calls = graph.stored(base, Direction::In).filter(|edge| edge.kind == EdgeKind::Calls);
                 callers
                     .dispatched
-                    .extend(calls.filter(|edge| edge.is_resolved() && edge.from != node && is_dynamic(edge)));
+                    .extend(calls.filter(|edge| !edge.is_guessed() && edge.from != node && is_dynamic(edge)));
             }
         }
         callers
@@ -119,7 +123,7 @@ impl<'g> Calls<'g> {
         const WIDEST: usize = 60;
         let (graph, mut chain, mut current) = (self.graph, VecDeque::<Edge>::new(), node);
         while chain.len() < LONGEST && graph.files_touching(current).len() <= WIDEST {
-            let callers = self.resolved_callers(current);
+            let callers = self.known_callers(current);
             let uses = callers.uses.iter().filter(|_| graph.symbol(current).kind.is_callable());
             let is_fresh = |edge: &&Edge| {
                 let is_seen =
@@ -153,9 +157,9 @@ impl<'g> Calls<'g> {
         for _ in 0..longest {
             for (node, path) in std::mem::take(&mut frontier) {
                 for (edge, reached) in self.steps(node, Direction::Out, kind) {
-                    if edge.is_resolved() && reached == to {
+                    if !edge.is_guessed() && reached == to {
                         found.push([&path[..], &[edge]].concat());
-                    } else if edge.is_resolved() && seen.len() < MOST_VISITED && seen.insert(reached) {
+                    } else if !edge.is_guessed() && seen.len() < MOST_VISITED && seen.insert(reached) {
                         frontier.push((reached, [&path[..], &[edge]].concat()));
                     }
                 }

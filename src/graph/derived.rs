@@ -2,7 +2,7 @@
 
 use super::calls::MOST_GUESSES;
 use super::{Graph, Pattern, interfaces};
-use crate::model::{Direction, Edge, EdgeKind, Node, SymbolKind};
+use crate::model::{Direction, Edge, EdgeKind, Evidence, Node, SymbolKind};
 
 /// Completes `edges`, which holds the stored edges of this kind at the node.
 pub(super) fn add_edges(graph: &Graph, node: Node, direction: Direction, kind: EdgeKind, edges: &mut Vec<Edge>) {
@@ -34,7 +34,10 @@ pub(super) fn add_edges(graph: &Graph, node: Node, direction: Direction, kind: E
             edges.extend(graph.tests().reaching(&[node], 0).iter().map(|reach| tested_by(node, reach.test)));
         }
         (EdgeKind::TestedBy, Direction::In) => {
-            edges.extend(graph.tests().subjects_of(node).into_iter().map(|subject| tested_by(subject, node)))
+            let proved = graph.tests().subjects_of(node, Evidence::Resolved);
+            let evidence = |subject| if proved.contains(&subject) { Evidence::Resolved } else { Evidence::Inferred };
+            let subjects = graph.tests().subjects_of(node, Evidence::Inferred).into_iter();
+            edges.extend(subjects.map(|subject| Edge { evidence: evidence(subject), ..tested_by(subject, node) }))
         }
         (EdgeKind::Implements, _) => {
             let matches = interfaces::matches(graph, node, direction).into_iter().map(link);

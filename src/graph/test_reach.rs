@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Tests;
 use super::calls::MOST_VISITED;
 use crate::lang;
-use crate::model::{Direction, Edge, EdgeKind, Node, SymbolKind, TestRole};
+use crate::model::{Direction, Edge, EdgeKind, Evidence, Node, SymbolKind, TestRole};
 
 #[derive(Clone, Copy)]
 pub struct TestReach {
@@ -18,8 +18,8 @@ pub struct TestReach {
     pub distance: u32,
 }
 
-fn runs_code(edge: &Edge) -> bool {
-    edge.is_resolved() && matches!(edge.kind, EdgeKind::Calls | EdgeKind::Uses | EdgeKind::Prepares)
+fn runs_code(edge: &Edge, weakest: Evidence) -> bool {
+    edge.evidence <= weakest && matches!(edge.kind, EdgeKind::Calls | EdgeKind::Uses | EdgeKind::Prepares)
 }
 
 impl Tests<'_> {
@@ -48,7 +48,7 @@ impl Tests<'_> {
                 found.push(TestReach { test: node, through, distance });
                 continue;
             }
-            let (callers, is_helper) = (graph.calls().resolved_callers(node), graph.is_test(node));
+            let (callers, is_helper) = (graph.calls().known_callers(node), graph.is_test(node));
             let dispatched = callers.dispatched.iter().filter(|_| farthest > 0 && !is_helper);
             let edges = callers.direct.iter().chain(&callers.uses).chain(dispatched);
             let host = Some(graph.host(node)).filter(|&host| host != node);
@@ -120,10 +120,10 @@ impl Tests<'_> {
         }
         let has_rare_name =
             distance <= 2 && symbol.kind.is_callable() && graph.names().count(&symbol.name) <= MOST_NAMESAKES;
-        let callers = if has_rare_name { graph.calls().callers(node) } else { graph.calls().resolved_callers(node) };
+        let callers = if has_rare_name { graph.calls().callers(node) } else { graph.calls().known_callers(node) };
         let requests = graph.routes().requests_to(node);
         let mut users =
-            Vec::from_iter(callers.resolved().chain(&callers.unresolved).chain(&requests).map(|edge| edge.from));
+            Vec::from_iter(callers.known().chain(&callers.unresolved).chain(&requests).map(|edge| edge.from));
         // A method with no caller in the product may be one that the language or a framework calls on its type.
         let is_called_unseen = symbol.kind.is_callable()
             && users.iter().all(|&user| graph.is_test(user))
@@ -135,8 +135,8 @@ impl Tests<'_> {
         users
     }
 
-    /// The functions and types that a test reaches directly, or through test helpers.
-    pub(super) fn subjects_of(self, test: Node) -> Vec<Node> {
+    /// The functions and types that a test reaches directly, or through test helpers, by edges no weaker than `weakest`.
+    pub(super) fn subjects_of(self, test: Node, weakest: Evidence) -> Vec<Node> {
         if !self.is_case(test) {
             return Vec::new();
         }
@@ -144,7 +144,9 @@ impl Tests<'_> {
         let (mut waiting, mut seen, mut subjects) = (vec![test], FxHashSet::from_iter([test]), Vec::new());
         while let Some(node) = waiting.pop().filter(|_| seen.len() < MOST_VISITED) {
             let is_function = graph.symbol(node).kind.is_callable();
-            for edge in graph.written_in(node).filter(|edge| runs_code(edge) && (is_function || edge.from == node)) {
+            for edge in
+                graph.written_in(node).filter(|edge| runs_code(edge, weakest) && (is_function || edge.from == node))
+            {
                 let is_exercised = graph.symbol(edge.to).kind.is_callable() || edge.kind == EdgeKind::Calls;
                 if (is_exercised || graph.is_test(edge.to)) && seen.insert(edge.to) {
                     if graph.is_test(edge.to) { waiting.push(edge.to) } else { subjects.push(edge.to) }

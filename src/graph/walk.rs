@@ -110,7 +110,7 @@ fn weighted_steps(graph: &Graph, node: Node, weights: &IntentWeights) -> Vec<Ste
             });
             let damping = (edges.len() as f32).sqrt();
             steps.extend(edges.into_iter().take(MOST_NEIGHBOURS_OF_A_KIND).map(|edge| {
-                let trust = if edge.is_resolved() { 1.0 } else { GUESS_DISCOUNT };
+                let trust = if edge.is_guessed() { GUESS_DISCOUNT } else { 1.0 };
                 Step { edge, direction, weight: weight * trust / damping }
             }));
         }

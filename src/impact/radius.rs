@@ -30,7 +30,7 @@ pub struct BlastRadius {
 }
 
 fn dependents(graph: &Graph, node: Node, is_subject: bool) -> Vec<Edge> {
-    let mut edges: Vec<Edge> = graph.calls().resolved_callers(node).resolved().copied().collect();
+    let mut edges: Vec<Edge> = graph.calls().known_callers(node).known().copied().collect();
     edges.extend(graph.routes().requests_to(node));
     if is_subject {
         edges.extend(graph.hierarchy().inheritance(node, Direction::In).into_iter().filter(Edge::is_resolved));
@@ -53,12 +53,14 @@ pub fn blast_radius(graph: &Graph, targets: &[Node], severed: &[Edge], depth: u3
     }
     let mut followed = 0;
     for distance in 1..=depth {
+        // A symbol is reached by the surest edge that it has.
+        steps.sort_by_key(|(via, ..)| via.evidence);
         for (via, rest, is_guessed) in std::mem::take(&mut steps) {
             let node = via.from;
             if !seen.insert(node) {
                 continue;
             }
-            let (way, is_guessed) = ([&[node], &rest[..]].concat(), is_guessed || !via.is_resolved());
+            let (way, is_guessed) = ([&[node], &rest[..]].concat(), is_guessed || via.is_guessed());
             if distance < depth && !node.is_file() && !graph.is_test(node) {
                 followed += 1;
                 if followed <= MOST_FOLLOWED {

@@ -27,6 +27,7 @@ impl BlastRadius {
         let (nearest, name) = (symbols[0], |node: &Node| text::one_line(graph.name(*node), 80));
         let verb = match nearest.via.kind.shown() {
             _ if nearest.is_guessed => "(guessed, over HTTP) ",
+            _ if !nearest.via.is_resolved() => "(inferred) ",
             EdgeKind::Imports => "imports ",
             _ => "",
         };

@@ -19,7 +19,7 @@ impl History {
     /// Only the first few values of each sort are kept, which bounds the work on a slot. Tables hold many functions.
     fn add(&mut self, round: u8, seen: &Seen) {
         let most =
-            if seen.is_function() { crate::resolve::knob("FUNCTIONS", 32) } else { crate::resolve::knob("VALUES", 8) };
+            if seen.is_function() { crate::resolve::knob("FUNCTIONS", 32) } else { crate::resolve::knob("VALUES", 5) };
         match self.0.iter().position(|(_, known)| known == seen) {
             Some(at) if self.0[at].0 <= round => return,
             Some(at) => _ = self.0.remove(at),

@@ -33,7 +33,7 @@ impl<'a> Places<'a> {
         self.texts.pop();
     }
 
-    fn offset_of(&self, slice: &str) -> Option<usize> {
+    pub fn offset_of(&self, slice: &str) -> Option<usize> {
         let address = slice.as_ptr().addr();
         let (text, offset) = self.texts.iter().find(|(text, _)| text.contains(&address))?;
         Some(offset + address - text.start)

@@ -24,9 +24,13 @@ pub fn file_symbol(path: &str, source: &Source) -> Symbol {
 }
 
 pub fn hash_without_spaces(text: &str) -> u64 {
-    let mut bytes = text.as_bytes().to_vec();
-    bytes.retain(|byte| !byte.is_ascii_whitespace());
-    hash_bytes(&bytes)
+    // Without a branch for each byte, which would often be mispredicted.
+    let (mut bytes, mut kept) = (vec![0; text.len()], 0);
+    for byte in text.bytes() {
+        bytes[kept] = byte;
+        kept += usize::from(!byte.is_ascii_whitespace());
+    }
+    hash_bytes(&bytes[..kept])
 }
 
 pub fn outline(path: &str, source: &Source) -> Outline {

@@ -165,6 +165,8 @@ pub struct Links {
     pub routes: Vec<super::routes::RouteLink>,
     /// Calls proved to leave the repository.
     pub outside_calls: u32,
+    /// Calls that would be among the unresolved ones if they were not inferred.
+    pub inferred_calls: u32,
 }
 
 impl Links {

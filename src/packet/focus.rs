@@ -204,7 +204,7 @@ fn without_filler(scene: &Scene, focus: &Focus, mut ranked: Vec<Piece>) -> Vec<P
         (!focus.pieces.is_empty(), ranked.first().map(|piece| piece.likelihood).unwrap_or_default());
     let calls = focus.subjects.iter().filter(|_| is_pointed).flat_map(|&subject| graph.written_in(subject));
     let called: Vec<Node> =
-        calls.filter(|edge| edge.kind == EdgeKind::Calls && edge.is_resolved()).map(|edge| edge.to).collect();
+        calls.filter(|edge| edge.kind == EdgeKind::Calls && !edge.is_guessed()).map(|edge| edge.to).collect();
     for piece in
         ranked.iter_mut().filter(|piece| called.contains(&piece.node) && graph.symbol(piece.node).kind.is_callable())
     {

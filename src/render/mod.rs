@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 pub use mermaid::mermaid;
 
 use crate::graph::{Callers, Graph, Route};
-use crate::model::{Edge, EdgeKind, FileId, Node, Symbol};
+use crate::model::{Edge, EdgeKind, Evidence, FileId, Node, Symbol};
 use crate::text::{self, counted};
 
 /// `path:line`.
@@ -41,13 +41,22 @@ pub fn summary(graph: &Graph, file: FileId) -> String {
     text::one_line(&format!("declares {}", text::listed(declared.iter().map(|symbol| &symbol.name), 4)), 110)
 }
 
+/// What is written after an edge that is not resolved.
+pub fn evidence(edge: &Edge) -> &'static str {
+    match edge.evidence {
+        Evidence::Resolved => "",
+        Evidence::Inferred => " (inferred)",
+        Evidence::Guessed => " (guessed)",
+    }
+}
+
 /// One place that reaches a symbol: where it is, what it is written in, its text, and how it gets there.
 pub fn site(graph: &Graph, edge: &Edge, subject: Node) -> String {
     let (file, name) = (edge.site.file, text::one_line(graph.name(edge.site), 90));
     let within = if edge.site.is_file() { String::new() } else { format!(" in {name}") };
-    let how = if !edge.is_resolved() && graph.routes().requests_to(subject).contains(edge) {
+    let how = if edge.is_guessed() && graph.routes().requests_to(subject).contains(edge) {
         " (guessed: the URL fits)"
-    } else if !edge.is_resolved() {
+    } else if edge.is_guessed() {
         " (unresolved: the name fits)"
     } else if edge.kind != EdgeKind::Calls {
         " (not a call)"
@@ -56,13 +65,18 @@ pub fn site(graph: &Graph, edge: &Edge, subject: Node) -> String {
     } else {
         ""
     };
-    format!("{}{within} {}{how}", location(graph, file, edge.line), quote(graph, file, edge.line))
+    let inferred = if edge.is_guessed() { "" } else { evidence(edge) };
+    format!("{}{within} {}{how}{inferred}", location(graph, file, edge.line), quote(graph, file, edge.line))
 }
 
 /// How many callers there are. It always counts the unresolved calls too, so that 0 is not read as "safe to delete".
 pub fn caller_counts(callers: &Callers) -> String {
     let files: BTreeSet<_> = callers.direct.iter().map(|edge| edge.site.file).collect();
-    let mut words = counted(callers.direct.len(), "resolved call");
+    let inferred = callers.direct.iter().filter(|edge| !edge.is_resolved()).count();
+    let mut words = counted(callers.direct.len() - inferred, "resolved call");
+    if inferred > 0 {
+        words += &format!(" and {inferred} inferred");
+    }
     if files.len() > 1 {
         words += &format!(" in {} files", files.len());
     }

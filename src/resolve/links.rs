@@ -203,8 +203,6 @@ impl<'a> Resolver<'a> {
     fn link_arguments(&mut self, call: &Reference, arguments: List, callees: &Callees, links: &mut Links) {
         const RECENT_EDGES: usize = 50;
         let (site, consumer) = (self.node(self.own(call.from)), callees.get(&call.expr));
-        let registrar =
-            self.facts.written_name(call.expr).filter(|name| arguments.len > 0 && names::is_registrar_name(name));
         for &argument in self.facts.list(arguments) {
             let origin = self.facts.origin(argument);
             let producer = callees.get(&origin).copied();
@@ -223,13 +221,18 @@ impl<'a> Resolver<'a> {
                     edge.evidence = Evidence::Guessed;
                 }
             }
-            let Some(name) = registrar else { continue };
+            let names_code = matches!(self.facts[argument], Expr::Name { .. } | Expr::Member { .. } | Expr::Decl(_));
+            let Some(name) = self.facts.written_name(call.expr).filter(|_| names_code || producer.is_some()) else {
+                continue;
+            };
             let registered = match (self.facts[argument], self.meaning(self.file, origin, Want::Value)) {
                 (Expr::Call { .. } | Expr::Construct { .. }, made) if !made.is_plainly_outside() => producer,
-                (Expr::Name { .. } | Expr::Member { .. } | Expr::Decl(_), Value::Named(named)) => Some(named.first()),
+                (_, Value::Named(named)) if names_code => Some(named.first()),
                 _ => None,
             };
-            if let Some(registered) = registered.filter(|&def| !self.kind(def).is_data()) {
+            if let Some(registered) =
+                registered.filter(|&def| !self.kind(def).is_data() && names::is_registrar_name(name))
+            {
                 let (line, call, registered) = (call.line, name.to_owned(), self.node(registered));
                 links.registrations.push(Registration { line, site: site.symbol, call, registered });
             }
@@ -246,6 +249,7 @@ pub fn sort_and_deduplicate(links: &mut Links) {
         seen.insert((edge.kind, edge.from, edge.to, edge.site, line))
     });
     links.edges.sort_unstable_by_key(|edge| (edge.line, *edge));
+    links.edges.shrink_to_fit();
     links.unresolved.sort_unstable();
     links.unresolved.dedup();
     links.outside_imports.sort_unstable();

@@ -1,7 +1,7 @@
 //! The resolver's only way to read other files. It records each name, path and manifest that it is asked for, so that a
 //! refresh can resolve again exactly the files whose answers have changed.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -12,16 +12,27 @@ use crate::lang::Tree;
 use crate::model::facts::{Binding, Decl, Facts, GLOBS, MANIFEST};
 use crate::model::{FileId, Key, TypeId};
 
+const RECENT: usize = 128;
+
 pub struct Tracker<'a> {
     snapshot: &'a dyn Snapshot,
     /// A file is resolved again whenever it changes, so it need not depend on itself.
     own: FileId,
     dependencies: RefCell<FxHashSet<Key>>,
+    /// Some declarations that are already recorded. A few are read again and again, and making their keys is slow.
+    recent: [Cell<Option<DefId>>; RECENT],
+    last_read: Cell<Option<(FileId, &'a Facts)>>,
 }
 
 impl<'a> Tracker<'a> {
     pub fn new(snapshot: &'a dyn Snapshot, own: FileId) -> Self {
-        Self { snapshot, own, dependencies: RefCell::default() }
+        Self {
+            snapshot,
+            own,
+            dependencies: RefCell::default(),
+            recent: [const { Cell::new(None) }; RECENT],
+            last_read: Cell::new(None),
+        }
     }
 
     pub fn into_dependencies(self) -> FxHashSet<Key> {
@@ -37,7 +48,14 @@ impl<'a> Tracker<'a> {
     /// Records nothing. Use it only to read the expressions and names of a declaration or binding that was recorded.
     pub fn tables(&self, file: FileId) -> &'a Facts {
         static UNREADABLE: LazyLock<Facts> = LazyLock::new(Facts::unknown);
-        self.snapshot.facts(file).unwrap_or_else(|| &UNREADABLE)
+        match self.last_read.get() {
+            Some((last, facts)) if last == file => facts,
+            _ => {
+                let facts = self.snapshot.facts(file).unwrap_or_else(|| &UNREADABLE);
+                self.last_read.set(Some((file, facts)));
+                facts
+            }
+        }
     }
 
     /// For a file's globs, package and completeness.
@@ -47,7 +65,9 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn decl(&self, def: DefId) -> &'a Decl {
-        self.depend_on(def.file, self.name(def));
+        if self.recent[(def.file.index() * 31 + def.decl.index()) % RECENT].replace(Some(def)) != Some(def) {
+            self.depend_on(def.file, self.name(def));
+        }
         &self.tables(def.file)[def.decl]
     }
 

@@ -96,7 +96,7 @@ fn as_keys<S: Serializer>(pairs: &[(&str, impl Serialize)], out: S) -> Result<S:
 impl Record for Callers {
     fn record(&self, graph: &Graph) -> impl Serialize {
         serde_json::json!({
-            "callers": Vec::from_iter(self.resolved().copied()).record(graph),
+            "callers": Vec::from_iter(self.known().copied()).record(graph),
             "guessed_requests": self.requests.record(graph),
             "unresolved_calls": self.unresolved.record(graph),
         })
@@ -134,7 +134,7 @@ pub fn answer(call: &Call, args: &CardArgs) -> Result<Answer> {
 fn relations<'g>(call: &Call<'g>, node: Node) -> Relations<'g> {
     let (graph, hierarchy) = (call.graph, call.graph.hierarchy());
     let far_ends = |edges: Vec<Edge>, direction| {
-        let ends = edges.into_iter().filter(Edge::is_resolved).map(|edge| edge.far_end(direction));
+        let ends = edges.into_iter().filter(|edge| !edge.is_guessed()).map(|edge| edge.far_end(direction));
         call.in_graph(text::distinct(ends.filter(|&end| end != node)))
     };
     let along = |kind, direction| far_ends(graph.edges(node, direction, kind), direction);
@@ -234,8 +234,8 @@ fn write_callers(call: &Call, node: Node, callers: &Callers, rows: &mut Vec<Stri
         rows.push(format!("route: {}", text::code_span(&route.name())));
     }
     rows.push(format!("callers: {}", render::caller_counts(callers)));
-    let mut sites: Vec<&Edge> = callers.resolved().chain(&callers.requests).chain(&callers.unresolved).collect();
-    sites.sort_by_key(|edge| (!edge.is_resolved(), graph.is_test(edge.site)));
+    let mut sites: Vec<&Edge> = callers.known().chain(&callers.requests).chain(&callers.unresolved).collect();
+    sites.sort_by_key(|edge| (edge.is_guessed(), graph.is_test(edge.site)));
     rows.extend(sites.iter().take(MOST_LISTED).map(|edge| format!("- {}", render::site(graph, edge, node))));
     if sites.len() > MOST_LISTED {
         let all = TrailArgs { from: graph.key(node), direction: Some(Way::In), depth: Some(1), ..TrailArgs::default() };

@@ -19,7 +19,7 @@ use crate::model::{Edge, EdgeKind, Evidence};
 pub enum GraphRequest {
     /// Print the resolved edges as JSON Lines
     Export {
-        /// Also those that only a name suggests
+        /// Also the inferred ones, and those that only a name suggests
         #[arg(long)]
         guessed: bool,
     },
@@ -76,16 +76,19 @@ struct LanguageStats {
     symbols: usize,
     /// Calls proved to reach a symbol of the repository.
     resolved_calls: usize,
+    inferred_calls: usize,
     /// Calls proved to leave it, or of a name that it does not declare.
     outside_calls: usize,
     unresolved_calls: usize,
     /// Of the calls that may reach the repository's symbols. Unknown when there are none.
     resolved_share: Option<f64>,
+    resolved_or_inferred_share: Option<f64>,
 }
 
 #[derive(Default, Serialize)]
 struct EdgeCounts {
     resolved: usize,
+    inferred: usize,
     guessed: usize,
 }
 
@@ -98,21 +101,25 @@ fn language_stats(graph: &Graph) -> BTreeMap<&'static str, LanguageStats> {
         stats.files += 1;
         stats.symbols += graph.nodes(file).count();
         stats.outside_calls += links.outside_calls as usize;
-        let calls = links.edges.iter().filter(|edge| edge.kind == EdgeKind::Calls);
-        let (proved, guessed): (Vec<&Edge>, Vec<&Edge>) = calls.partition(|edge| edge.is_resolved());
-        // One call may have several guesses, and a guess may stand beside the edge that was proved.
-        let sites =
-            |edges: &[&Edge]| BTreeSet::from_iter(edges.iter().map(|edge| (edge.line, &graph.symbol(edge.to).name)));
-        stats.resolved_calls += proved.len();
-        stats.unresolved_calls += sites(&guessed).difference(&sites(&proved)).count();
+        let calls =
+            |evidence| links.edges.iter().filter(move |edge| (edge.kind, edge.evidence) == (EdgeKind::Calls, evidence));
+        let site = |edge: &Edge| (edge.line, &graph.symbol(edge.to).name);
+        // One call may have several guesses, and they may stand beside a surer edge or an unresolved entry.
+        let counted = calls(Evidence::Resolved).chain(calls(Evidence::Inferred)).map(site);
+        let counted = BTreeSet::from_iter(counted.chain(links.unresolved.iter().map(|site| (site.line, &site.name))));
+        stats.resolved_calls += calls(Evidence::Resolved).count();
+        stats.inferred_calls += links.inferred_calls as usize;
+        stats.unresolved_calls += BTreeSet::from_iter(calls(Evidence::Guessed).map(site)).difference(&counted).count();
         for site in links.unresolved.iter().filter(|site| site.kind == EdgeKind::Calls) {
             let may_be_ours = *is_declared.entry(&site.name).or_insert_with(|| graph.names().count(&site.name) > 0);
             *if may_be_ours { &mut stats.unresolved_calls } else { &mut stats.outside_calls } += 1;
         }
     }
     for stats in languages.values_mut() {
-        let all = stats.resolved_calls + stats.unresolved_calls;
-        stats.resolved_share = (all > 0).then(|| (stats.resolved_calls as f64 / all as f64 * 1000.0).round() / 1000.0);
+        let all = stats.resolved_calls + stats.inferred_calls + stats.unresolved_calls;
+        let share = |calls: usize| (all > 0).then(|| (calls as f64 / all as f64 * 1000.0).round() / 1000.0);
+        stats.resolved_share = share(stats.resolved_calls);
+        stats.resolved_or_inferred_share = share(stats.resolved_calls + stats.inferred_calls);
     }
     languages
 }
@@ -121,7 +128,11 @@ pub fn stats(call: &Call) -> Result<Answer> {
     let (languages, mut edges) = (language_stats(call.graph), BTreeMap::<&str, EdgeCounts>::new());
     each_edge(call.graph, true, &mut |edge| {
         let counts = edges.entry(edge.kind).or_default();
-        *if edge.evidence == Evidence::Resolved { &mut counts.resolved } else { &mut counts.guessed } += 1;
+        match edge.evidence {
+            Evidence::Resolved => counts.resolved += 1,
+            Evidence::Inferred => counts.inferred += 1,
+            Evidence::Guessed => counts.guessed += 1,
+        }
         Ok(())
     })?;
     call.report(&Stats { languages, edges })
@@ -129,17 +140,25 @@ pub fn stats(call: &Call) -> Result<Answer> {
 
 impl Report for Stats {
     fn rows(&self, _: &Call) -> Vec<String> {
-        let mut rows = vec!["language       files  symbols  resolved  unresolved  outside  resolved share".to_owned()];
+        let mut rows = vec![
+            "language       files  symbols  resolved  inferred  unresolved  outside  resolved share  with inferred"
+                .to_owned(),
+        ];
         for (name, stats) in &self.languages {
-            let LanguageStats { files, symbols, resolved_calls, unresolved_calls, outside_calls, .. } = stats;
-            let share = stats.resolved_share.map_or("no calls".to_owned(), |share| format!("{:.1}%", share * 100.0));
+            let LanguageStats {
+                files, symbols, resolved_calls, inferred_calls, unresolved_calls, outside_calls, ..
+            } = stats;
+            let percent =
+                |share: Option<f64>| share.map_or("no calls".to_owned(), |share| format!("{:.1}%", share * 100.0));
+            let [share, with_inferred] = [stats.resolved_share, stats.resolved_or_inferred_share].map(percent);
             rows.push(format!(
-                "{name:<12}{files:>8}{symbols:>9}{resolved_calls:>10}{unresolved_calls:>12}{outside_calls:>9}{share:>16}"
+                "{name:<12}{files:>8}{symbols:>9}{resolved_calls:>10}{inferred_calls:>10}{unresolved_calls:>12}\
+                 {outside_calls:>9}{share:>16}{with_inferred:>15}"
             ));
         }
-        rows.push("\nedge             resolved   guessed".to_owned());
-        for (kind, EdgeCounts { resolved, guessed }) in &self.edges {
-            rows.push(format!("{kind:<15}{resolved:>10}{guessed:>10}"));
+        rows.push("\nedge             resolved  inferred   guessed".to_owned());
+        for (kind, EdgeCounts { resolved, inferred, guessed }) in &self.edges {
+            rows.push(format!("{kind:<15}{resolved:>10}{inferred:>10}{guessed:>10}"));
         }
         rows
     }

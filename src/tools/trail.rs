@@ -111,15 +111,15 @@ impl<'g> Tree<'g> {
         let (graph, (kind, direction)) = (call.graph, args.way(root)?);
         let children = |parent: Node, depth: u32| {
             let mut steps = graph.calls().steps(parent, direction, kind);
-            steps.retain(|(edge, _)| depth == 1 || edge.is_resolved());
-            steps.sort_by_key(|(edge, node)| (!edge.is_resolved(), graph.is_test(*node), edge.site.file, edge.line));
+            steps.retain(|(edge, _)| depth == 1 || !edge.is_guessed());
+            steps.sort_by_key(|(edge, node)| (edge.is_guessed(), graph.is_test(*node), edge.site.file, edge.line));
             let branch = move |(edge, child)| Branch { edge: call.in_graph(edge), depth, ends: (parent, child) };
             steps.into_iter().rev().map(branch)
         };
         let (mut waiting, mut edges) = (Vec::from_iter(children(root, 1)), Vec::new());
         let (mut expanded, mut complete) = (BTreeSet::from([root]), true);
         while let Some(branch @ Branch { depth, ends: (_, node), .. }) = waiting.pop() {
-            let can_go_on = branch.edge.is_resolved() && (kind != EdgeKind::Calls || !node.is_file());
+            let can_go_on = !branch.edge.is_guessed() && (kind != EdgeKind::Calls || !node.is_file());
             if can_go_on && depth < args.depth.unwrap_or(2) && expanded.insert(node) {
                 complete &= edges.len() < LARGEST_TREE;
                 if complete {
@@ -158,7 +158,7 @@ impl Report for Tree<'_> {
                     EdgeKind::DataFlow => format!(" at {}", render::location(graph, edge.site.file, edge.line)),
                     _ => String::new(),
                 };
-                format!("{}{how}{}", render::label(graph, *node), if edge.is_resolved() { "" } else { " (guessed)" })
+                format!("{}{how}{}", render::label(graph, *node), render::evidence(edge))
             };
             rows.push(format!("{}- {text}", "  ".repeat(*depth as usize - 1)));
         }

@@ -91,7 +91,7 @@ pub fn gather(graph: &Graph, args: &ViewArgs, base: Option<&BaseChoice>) -> Resu
         json!([file_number(node.file), name, symbol.kind, symbol.name_line, symbol.signature])
     };
     let is_drawn = |edge: &&Edge| {
-        edge.is_resolved() && edge.from != edge.to && (edge.kind == EdgeKind::Calls || edge.kind.is_inheritance())
+        !edge.is_guessed() && edge.from != edge.to && (edge.kind == EdgeKind::Calls || edge.kind.is_inheritance())
     };
     let edges = files.iter().flat_map(|&file| &graph.links(file).edges).filter(is_drawn);
     let imports = product.iter().flat_map(|&file| graph.packages().dependencies_of(file));
@@ -108,7 +108,7 @@ pub fn gather(graph: &Graph, args: &ViewArgs, base: Option<&BaseChoice>) -> Resu
             "title": focus.title,
             "remark": focus.remark,
             "seeds": focus.seeds.iter().filter(|seed| shown.contains(seed)).map(|seed| numbers.get(seed)).collect::<Vec<_>>(),
-            "edges": text::distinct(drawn.filter_map(|edge| pair(edge).map(|(from, to)| (from, to, edge.kind.name(), !edge.is_resolved())))),
+            "edges": text::distinct(drawn.filter_map(|edge| pair(edge).map(|(from, to)| (from, to, edge.kind.name(), edge.is_guessed())))),
         })
     };
     Ok(json!({

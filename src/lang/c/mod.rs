@@ -6,6 +6,7 @@ mod conditions;
 mod declarations;
 mod expressions;
 mod functions;
+mod hashed;
 mod heads;
 mod library;
 mod prepare;
@@ -48,6 +49,7 @@ const fn language(name: &'static str, grammars: &'static [(&[&str], &Grammar)]) 
                 x.publish_file_name();
             },
             end: unread::record,
+            hashed_text: Some(hashed::without_attribute_macros),
             annotation: types::annotation,
             string_type: library::TEXT,
             error_adapters: "ok has_value has_error",

@@ -6,13 +6,11 @@ use std::ops::Range;
 use super::branches::Reading;
 use super::tokens::{Token, tokens};
 use super::{ROOT, conditions, prepare, preprocessor};
-use crate::lang::plain::hash_without_spaces;
 use crate::lang::prelude::*;
-use crate::model::hash_of;
 
 pub fn record(x: &mut Extractor) {
     let code = x.text_above(u32::MAX);
-    let Reading { tokens: all, hidden, mut unread, disabled, .. } = prepare::read(code);
+    let Reading { tokens: all, mut unread, disabled, .. } = prepare::read(code);
     let breaks: Vec<usize> = code.match_indices('\n').map(|(at, _)| at).collect();
     let line = |at: usize| breaks.partition_point(|&end| end < at) as u32 + 1;
     let lines = |range: &Range<usize>| Lines::new(line(range.start), line(range.end));
@@ -29,13 +27,6 @@ pub fn record(x: &mut Extractor) {
         x.decl(decl).traits.is_cfg_disabled = is_disabled.get(name_line as usize) == Some(&true);
         if let Some(inside) = owners.get_mut(start as usize..=end as usize).filter(|_| !kind.is_hidden()) {
             inside.fill(decl);
-        }
-    }
-    // An edit in a blanked part must count as an edit of the symbols around it.
-    for range in hidden.into_iter().filter(|range| !range.is_empty()) {
-        let (owner, hash) = (owners[line(range.start) as usize], hash_without_spaces(&code[range]));
-        for around in x.facts.enclosing(owner).filter(|&around| around != DeclId::FILE).collect::<Vec<_>>() {
-            x.symbol(around).body_hash = hash_of(&(x.symbol(around).body_hash, hash));
         }
     }
     unread.sort_by_key(|range| range.start);

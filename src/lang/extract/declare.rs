@@ -17,12 +17,16 @@ pub struct Draft {
     has_declared_type: bool,
 }
 
-/// Equal for code that was only moved, indented or renamed.
-fn body_hash(whole: Syn, name: &str) -> u64 {
-    hash_without_spaces(&whole.text().replacen(name, "", 1))
-}
-
 impl Extractor<'_> {
+    /// Equal for code that was only moved, indented or renamed.
+    fn body_hash(&self, whole: Syn, name: &str) -> u64 {
+        let hashed = self
+            .hashed_text
+            .as_ref()
+            .and_then(|text| text.get(self.places.offset_of(whole.text())?..)?.get(..whole.text().len()));
+        hash_without_spaces(&hashed.unwrap_or(whole.text()).replacen(name, "", 1))
+    }
+
     pub(super) fn declare_file(&mut self, is_test: bool) {
         let test = if is_test { TestRole::Support } else { TestRole::None };
         let name = self.intern("");
@@ -87,7 +91,7 @@ impl Extractor<'_> {
             let head = if kind.is_data() { head.lines().next().unwrap_or("") } else { head };
             let head = head.split_once("{\n").filter(|_| kind == SymbolKind::Alias).map_or(head, |(before, _)| before);
             symbol.signature = one_line(head.trim_end().trim_end_matches([':', ';']), LONGEST_SIGNATURE);
-            symbol.body_hash = body_hash(whole, name);
+            symbol.body_hash = self.body_hash(whole, name);
         }
         if kind.is_callable() || kind.is_type() {
             let body = whole.field("body");
@@ -153,7 +157,7 @@ impl Extractor<'_> {
         }
         let head = whole.field("body").map_or(whole.text(), |body| whole.text_before(body));
         self.symbol(decl).signature = one_line(head.trim_end().trim_end_matches(':'), LONGEST_SIGNATURE);
-        self.symbol(decl).body_hash = body_hash(whole, name);
+        self.symbol(decl).body_hash = self.body_hash(whole, name);
         self.widen(decl, whole);
         self.decl(decl).generics.clear();
         Some(decl)
@@ -239,6 +243,6 @@ impl Extractor<'_> {
         let symbol = self.symbol(decl);
         let line = whole.text().lines().find(|line| line.contains(&symbol.name)).unwrap_or_default();
         symbol.signature = one_line(line, LONGEST_SIGNATURE);
-        symbol.body_hash = body_hash(whole, &symbol.name);
+        self.symbol(decl).body_hash = self.body_hash(whole, &self.drafts[decl.index()].symbol.name);
     }
 }

@@ -37,11 +37,13 @@ impl Extractor<'_> {
                 binding.visibility = if open.contains(&binding.name) { Visibility::Open } else { Visibility::Named };
             }
         }
-        bindings.sort_by_key(|binding| (binding.scope, &names[binding.name.index()]));
+        bindings.sort_by_key(|binding| facts::Binding::place(binding.scope, &names[binding.name.index()]));
         let is_local = |expr: ExprId| matches!(exprs[expr.index()], Expr::Local(_));
         references.retain(|reference| !is_local(reference.expr));
+        references.shrink_to_fit();
         self.facts.name_ranges =
             facts::NameRanges::new(self.name_ranges.drain(..).filter(|&(expr, _)| !is_local(expr)));
+        self.facts.exprs.shrink_to_fit();
         self.facts.incomplete |= !syntax.errors.is_empty();
         let symbols = self.visible_symbols(&syntax.comments);
         let mut outline = Outline { symbols, ..self.outline };

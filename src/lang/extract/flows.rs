@@ -48,7 +48,8 @@ impl Extractor<'_> {
         }
     }
 
-    fn also_holds(&mut self, container: ExprId, contents: ExprId) {
+    /// Records that a variable or member holds another value beside its own.
+    pub fn also_holds(&mut self, container: ExprId, contents: ExprId) {
         self.hint_local(container, contents);
         let place = self.facts.unwrapped(container);
         match self.facts[place] {

@@ -9,6 +9,8 @@ pub struct Lowering {
     pub begin: fn(&mut Extractor, Syn),
     /// Runs after the walk.
     pub end: fn(&mut Extractor),
+    /// Makes the text that symbols' hashes are taken from, if that is not the parsed one. It keeps all offsets.
+    pub hashed_text: Option<fn(&str) -> String>,
     /// Lowers a type as it is written to a value of that type.
     pub annotation: fn(&mut Extractor, Syn) -> ExprId,
     /// Binds the names in a pattern to the parts of a value.
@@ -46,6 +48,7 @@ impl Lowering {
     pub const USUAL: Self = Self {
         begin: |_, _| {},
         end: |_| {},
+        hashed_text: None,
         annotation: |_, _| ExprId::UNKNOWN,
         pattern: |x, name, value| x.local(name.text(), value, Local::Typed),
         visibility: |_, _| Visibility::Open,

@@ -49,6 +49,7 @@ pub struct Extractor<'a> {
     pub path: &'a str,
     source: &'a Source,
     places: Places<'a>,
+    hashed_text: Option<String>,
     /// Where each name, member and module among `facts.exprs` is written.
     name_ranges: Vec<(ExprId, ByteRange)>,
     pub facts: Facts,
@@ -107,6 +108,7 @@ impl<'a> Extractor<'a> {
             path,
             source,
             places: Places::new(source),
+            hashed_text: language.lowering.hashed_text.map(|make| make(source.text())),
             name_ranges: Vec::new(),
             facts: Facts { exprs: vec![Expr::Unknown, Expr::Null], is_test, ..Facts::default() },
             drafts: Vec::new(),

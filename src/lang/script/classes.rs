@@ -63,6 +63,11 @@ pub fn assigned_field(x: &mut Extractor, target: Syn, value: ExprId) {
         && (is_javascript || x.has_datum(class, name.text()))
     {
         x.assigned_field(class, name, value, false);
+    } else if let (Expr::Instance { class, .. }, Some(name)) = (x.facts[this], target.field("property"))
+        && x.facts.written_name(class) == Some(&x.facts[x.facts[x.owner].name])
+    {
+        // A constructor function's fields are no symbols, but its instances are known to have them.
+        x.bind_in(x.owner, name.text(), ExprId::UNKNOWN, Visibility::Open);
     }
 }
 

@@ -88,6 +88,9 @@ const SEQUENCES: &str =
     "Array ReadonlyArray Set ReadonlySet Iterable IterableIterator Generator AsyncGenerator AsyncIterable contents";
 const MAPS: &str = "Map ReadonlyMap WeakMap";
 
+/// The usual names of functions that copy the members of their other arguments to the first, and return that.
+const COPIERS: &str = "assign extend merge mixin";
+
 const STANDARD_MEMBERS: &str = "add at catch charAt charCodeAt clear concat delete endsWith entries every exec fill \
     filter finally find findIndex flat flatMap forEach get has includes indexOf join keys lastIndexOf map match pop \
     push reduce repeat replace reverse search set shift slice some sort splice split startsWith substr substring test \
@@ -197,9 +200,15 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
     let Some(callee) = node.field("function") else { return ExprId::UNKNOWN };
     match (callee.kind(), callee.field_text("property"), callee.field("object")) {
         ("super", ..) => x.delegate(true, callee.line(), &x.arguments(node.field("arguments"))),
-        (_, "assign" | "create", Some(class)) if class.text() == "Object" => {
+        _ if is_among(callee.field("property").unwrap_or(callee).text(), COPIERS)
+            || callee.text() == "Object.create" =>
+        {
             let call = x.call(Some(callee), node.field("arguments"));
-            let sources = x.either(&x.arguments_of(call));
+            let arguments = x.arguments_of(call);
+            let sources = x.either(&arguments);
+            if let [target, _, ..] = arguments[..] {
+                x.also_holds(target, sources);
+            }
             x.hinted(call, sources)
         }
         (_, "bind", Some(_)) => {

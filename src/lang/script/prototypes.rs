@@ -118,6 +118,7 @@ fn attached_function(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId>
     if let Some(holder) = holder {
         let place = x.member(holder, name.text(), Want::Value);
         x.stores(place, function);
+        x.fills(holder, function);
     }
     Some(function)
 }

@@ -122,6 +122,13 @@ pub struct Binding {
     pub is_cfg_disabled: bool,
 }
 
+impl Binding {
+    /// The order of a file's bindings. A name's length comes before its text, since it is quicker to compare.
+    pub fn place(scope: DeclId, name: &str) -> (DeclId, usize, &str) {
+        (scope, name.len(), name)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum GlobKind {
     /// Brings in what is open.
@@ -185,7 +192,7 @@ pub struct Facts {
     pub lists: Vec<ExprId>,
     /// Parents come before their children. The first is the file.
     pub decls: Vec<Decl>,
-    /// Sorted by scope, then by name.
+    /// Sorted by `Binding::place`.
     pub bindings: Vec<Binding>,
     pub globs: Vec<Glob>,
     pub references: Vec<Reference>,
@@ -225,9 +232,10 @@ impl Facts {
     }
 
     pub fn bindings_of(&self, scope: DeclId, name: &str) -> &[Binding] {
-        let place = |binding: &Binding| (binding.scope, &self[binding.name]);
-        let rest = &self.bindings[self.bindings.partition_point(|binding| place(binding) < (scope, name))..];
-        &rest[..rest.iter().take_while(|binding| place(binding) == (scope, name)).count()]
+        let (place, wanted) =
+            (|binding: &Binding| Binding::place(binding.scope, &self[binding.name]), Binding::place(scope, name));
+        let rest = &self.bindings[self.bindings.partition_point(|binding| place(binding) < wanted)..];
+        &rest[..rest.iter().take_while(|binding| place(binding) == wanted).count()]
     }
 
     /// The expression that a value comes from, seen through variables and unwrapping.

@@ -27,7 +27,7 @@ pub fn text(graph: &Graph, row: &Row, detail: Detail) -> String {
             format!("{} in {}", counted(edges.len(), "site"), counted(files, "test file"))
         }
         Row::UnresolvedSites(edges) => format!("unresolved, may be this: {}", listed(edges.iter().map(at), 3)),
-        Row::Callee(edge) => symbol(edge.to),
+        Row::Callee(edge) => symbol(edge.to) + crate::render::evidence(edge),
         Row::Base { edge, others } => {
             let verb = match (edge.kind, graph.symbol(edge.from).kind.is_type(), edge.is_resolved()) {
                 (_, _, false) => "may implement",
@@ -79,8 +79,12 @@ pub fn text(graph: &Graph, row: &Row, detail: Detail) -> String {
         }
         Row::Setting(edge) => {
             let declaration = quote(graph, edge.to.file, graph.symbol(edge.to).name_line);
-            let guessed = if edge.is_resolved() { "" } else { " (guessed)" };
-            format!("{} {declaration} read by {}{guessed}", place(graph, edge.to), name(edge.from))
+            format!(
+                "{} {declaration} read by {}{}",
+                place(graph, edge.to),
+                name(edge.from),
+                crate::render::evidence(edge)
+            )
         }
 
         Row::CoChange { file, partner } => {

@@ -136,7 +136,7 @@ impl<'a> Map<'a> {
             for file in text::distinct(edges.iter().map(|edge| edge.from.file)).into_iter().take(20) {
                 let is_crossing = |edge: &&Edge| {
                     matches!(edge.kind, EdgeKind::Calls | EdgeKind::Uses)
-                        && edge.is_resolved()
+                        && !edge.is_guessed()
                         && self.whole.holder(graph.path(edge.to.file)) == Some(to)
                         && graph.symbol(edge.to).kind != SymbolKind::Field
                 };

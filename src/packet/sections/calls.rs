@@ -21,7 +21,7 @@ pub fn callers(scene: &Scene, focus: &Focus) -> Vec<Block> {
 
 pub fn callers_of(graph: &Graph, subject: Node) -> Block {
     let callers = graph.calls().callers(subject);
-    let mut sites: Vec<Edge> = callers.resolved().copied().collect();
+    let mut sites: Vec<Edge> = callers.known().copied().collect();
     sites.sort_by_key(|edge| (graph.is_test(edge.site), graph.class(edge.site.file), edge.site.file, edge.line));
     let (product, tests) = sites.split_at(sites.partition_point(|edge| !graph.is_test(edge.site)));
     let quoted = || product.iter().map(|&edge| Row::Site { edge, subject });
@@ -50,7 +50,7 @@ pub fn callees(scene: &Scene, focus: &Focus) -> Vec<Block> {
         let mut calls: Vec<Edge> = Vec::new();
         for edge in graph
             .written_in(subject)
-            .filter(|edge| edge.kind == EdgeKind::Calls && edge.is_resolved() && !is_inside(edge.to))
+            .filter(|edge| edge.kind == EdgeKind::Calls && !edge.is_guessed() && !is_inside(edge.to))
         {
             if !calls.iter().any(|known| known.to == edge.to) {
                 calls.push(*edge);
@@ -104,7 +104,7 @@ pub fn contracts(scene: &Scene, focus: &Focus) -> Option<Block> {
         .iter()
         .take(3)
         .flat_map(|&subject| graph.written_in(subject))
-        .filter(|edge| edge.kind == EdgeKind::Calls && edge.is_resolved())
+        .filter(|edge| edge.kind == EdgeKind::Calls && !edge.is_guessed())
     {
         if graph.symbol(graph.parent(edge.to)).kind == SymbolKind::Interface
             && !mentioned.contains(&edge.to)
@@ -119,7 +119,7 @@ pub fn contracts(scene: &Scene, focus: &Focus) -> Option<Block> {
         let is_in_signature = |edge: &&Edge| {
             let named = graph.symbol(edge.to);
             edge.from == subject
-                && edge.is_resolved()
+                && !edge.is_guessed()
                 && named.kind.is_type()
                 && !nodes.contains(&edge.to)
                 && crate::text::terms::words(&symbol.signature).any(|word| word == named.name)

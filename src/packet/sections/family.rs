@@ -28,7 +28,7 @@ fn mentions(graph: &Graph, member: Node) -> Vec<(FileId, u32)> {
     let symbol = graph.symbol(member);
     let is_inside = |node: Node| node == member || graph.hierarchy().owner(graph.host(node)) == member;
     let edges = graph.stored(member, Direction::In).filter(|edge| {
-        edge.is_resolved() && edge.kind != EdgeKind::BelongsTo && !graph.is_test(edge.site) && !is_inside(edge.site)
+        !edge.is_guessed() && edge.kind != EdgeKind::BelongsTo && !graph.is_test(edge.site) && !is_inside(edge.site)
     });
     let mut edges: Vec<_> = edges.collect();
     edges.sort_by_key(|edge| edge.kind == EdgeKind::ImportsName);

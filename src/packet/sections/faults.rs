@@ -58,7 +58,7 @@ pub fn errors(scene: &Scene, focus: &Focus, chains: &[Chain]) -> Option<Block> {
     let mut handling: Vec<Edge> = Vec::new();
     for &node in &nodes {
         let is_subject = focus.subjects.contains(&node);
-        let own = graph.written_in(node).filter(|edge| edge.kind == EdgeKind::HandlesError && edge.is_resolved());
+        let own = graph.written_in(node).filter(|edge| edge.kind == EdgeKind::HandlesError && !edge.is_guessed());
         handling
             .extend(own.filter(|edge| is_subject || nodes.contains(&edge.to) || graph.symbol(edge.to).kind.is_type()));
         if is_subject && graph.files_touching(node).len() <= 25 {
@@ -66,7 +66,7 @@ pub fn errors(scene: &Scene, focus: &Focus, chains: &[Chain]) -> Option<Block> {
                 graph
                     .edges(node, Direction::In, EdgeKind::HandlesError)
                     .into_iter()
-                    .filter(|edge| edge.is_resolved() && !graph.is_test(edge.from))
+                    .filter(|edge| !edge.is_guessed() && !graph.is_test(edge.from))
                     .take(3),
             );
         }
@@ -129,7 +129,7 @@ pub fn settings(scene: &Scene, focus: &Focus, chains: &[Chain]) -> Option<Block>
         .subjects
         .iter()
         .flat_map(|&subject| graph.written_in(subject))
-        .filter(|edge| edge.kind == EdgeKind::Calls && edge.is_resolved());
+        .filter(|edge| edge.kind == EdgeKind::Calls && !edge.is_guessed());
     let readers = text::distinct(on_the_way(focus, chains).into_iter().chain(callees.map(|edge| edge.to).take(12)));
     let sounds_like_limit = |name: &str| {
         const WORDS: &str = "max min limit size timeout ttl retries interval threshold capacity deadline";

@@ -5,11 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::reading::is_contents;
-use crate::model::facts::{Expr, ExprId, Reference, Usage, Want};
+use super::giving::owner_of_members;
+use crate::model::facts::{CONTENTS, Expr, ExprId, Reference, Usage, Want};
 use crate::model::{Edge, Evidence};
-use crate::resolve::Resolver;
 use crate::resolve::value::{DefId, Value};
+use crate::resolve::{Resolver, prefer};
 
 /// More possible targets than this make no guesses.
 const MOST_GUESSES: usize = 4;
@@ -50,7 +50,11 @@ impl<'a> Resolver<'a> {
         }
         let fitting = self.fitting_receivers(of, used);
         let narrowed = self.infer_member(&fitting, name, want);
-        let likeliest = self.targets_among(reference, &narrowed);
+        let mut likeliest = self.targets_among(reference, &narrowed);
+        if let Some(owner) = owner_of_members(&fitting) {
+            // A function that other code stores in the place of an object's own is like an override.
+            prefer(&mut likeliest, |&def| def.file == owner.file && !self.traits(def).has_receiver);
+        }
         let mut found = inferred(Vec::from_iter(self.agreed(&narrowed, &likeliest, name)));
         found.extend(guesses(targets));
         found
@@ -76,7 +80,7 @@ impl<'a> Resolver<'a> {
 
     /// The one declaration that all the targets are, or override.
     fn agreed(&mut self, meaning: &Value<'a>, targets: &[DefId], name: &str) -> Option<DefId> {
-        let is_outside = |option: &Value| matches!(option, Value::LibraryMethod(receiver, _) if !is_contents(receiver));
+        let is_outside = |option: &Value| matches!(option, Value::LibraryMethod(of, _) if !matches!(**of, Value::Outside(CONTENTS, _) | Value::Foreign(_)));
         if meaning.options().iter().any(is_outside) && self.policy.is_standard(name) {
             return None;
         }
@@ -111,12 +115,13 @@ impl<'a> Resolver<'a> {
         let members = used.get(&facts.unwrapped(receiver)).map_or(&[][..], Vec::as_slice);
         let value = self.value(self.file, receiver);
         let count = |option: &Value<'a>| {
-            let has = |&&member: &&ExprId| match facts[member] {
-                Expr::Member { name, .. } if matches!(option, Value::Outside(..) | Value::Tuple(_)) => {
-                    self.policy.is_standard(&facts[name])
+            let layers = owner_of_members(option).map(|owner| self.mro(owner));
+            let has = |member: &&ExprId| {
+                let name = facts.written_name(**member).unwrap_or_default();
+                match &layers {
+                    Some(mro) => mro.layers.iter().any(|layer| !self.tracker.bindings(layer.scope, name).is_empty()),
+                    None => self.policy.is_standard(name),
                 }
-                Expr::Member { name, want, .. } => !self.member_of_option(option, &facts[name], want).is_unknown(),
-                _ => false,
             };
             members.iter().filter(has).count()
         };

@@ -1,6 +1,5 @@
 //! What a file gives to the slots: its calls' arguments, the values that it stores, and its classes.
 
-use super::reading::knob;
 use super::slots::{Passed, Slot};
 use crate::lang::Tree;
 use crate::model::facts::{self, Binding, DeclId, Expr, ExprId, Flow, List, NO_POSITION, Visibility, Want};
@@ -152,10 +151,8 @@ impl<'a> Resolver<'a> {
             }
         }
         is_callee_open &= is_any_ours;
-        if facts.is_test
-            && knob("TESTS", 0) == 0
-            && !functions.iter().any(|(function, _)| self.tracker.header(function.file).is_test)
-        {
+        // Tests are many, and add little to what the product passes to itself. So they give it only what is proved.
+        if facts.is_test && !functions.iter().any(|(function, _)| self.tracker.header(function.file).is_test) {
             return true;
         }
         !(is_callee_open || is_any_open)
@@ -192,12 +189,8 @@ impl<'a> Resolver<'a> {
         };
         self.put(Slot::Argument(function, passed), value, given);
         if let Some(name) = name {
-            if knob("FILE", 1) > 0 {
-                self.put(Slot::Namesakes(Some(function.file), name), value, given);
-            }
-            if knob("ALL", 1) > 0 {
-                self.put(Slot::Namesakes(None, name), value, given);
-            }
+            self.put(Slot::Namesakes(Some(function.file), name), value, given);
+            self.put(Slot::Namesakes(None, name), value, given);
         }
     }
 

@@ -24,7 +24,7 @@ pub use self::reading::knob;
 pub use self::slots::{Inferring, SlotMask, Slots};
 use super::links::sort_and_deduplicate;
 use super::{Resolution, Resolver, Snapshot};
-use crate::model::{Contribution, FileId, Key, Seen, Unresolved};
+use crate::model::{Contribution, EdgeKind, FileId, Key, Seen, Unresolved};
 
 /// A value is followed through at most this many slots.
 pub const ROUNDS: u8 = 20;
@@ -112,7 +112,10 @@ impl Resolution {
                         }
                         links.edges.extend(edges);
                     }
-                    links.unresolved.retain(|unresolved| is_inferred.get(unresolved) != Some(&true));
+                    let inferred =
+                        links.unresolved.extract_if(.., |unresolved| is_inferred.get(unresolved) == Some(&true));
+                    links.inferred_calls =
+                        inferred.filter(|unresolved| unresolved.kind == EdgeKind::Calls).count() as u32;
                     sort_and_deduplicate(links);
                 },
             );

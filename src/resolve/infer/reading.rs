@@ -6,7 +6,7 @@
 use super::giving::owner_of_members;
 use super::slots::{Passed, Slot};
 use crate::lang::policy::Operator;
-use crate::model::facts::{ANY_MEMBER, CONTENTS, DELEGATES, Expr, ExprId, NO_POSITION, Want};
+use crate::model::facts::{ANY_MEMBER, DELEGATES, Expr, ExprId, NO_POSITION, Want};
 use crate::model::{FileId, SymbolKind};
 use crate::resolve::Resolver;
 use crate::resolve::calls::Arguments;
@@ -105,24 +105,16 @@ impl<'a> Resolver<'a> {
             return direct;
         }
         let loose = [Passed::At(position), Passed::As(name)].map(|passed| Slot::LooseArgument(method, passed));
-        let all = [
-            (loose[0], "LOOSE"),
-            (loose[1], "LOOSE"),
-            (Slot::Namesakes(Some(function.file), name), "FILE"),
-            (Slot::Namesakes(None, name), "ALL"),
-        ];
-        for (slot, which) in all {
-            let value = self.read_loosely(slot, knob(which, 4));
-            if !value.is_unknown() {
-                return value;
-            }
-        }
-        Value::Unknown
+        let namesakes = [Some(function.file), None].map(|file| Slot::Namesakes(file, name));
+        let mut values = loose.into_iter().chain(namesakes).map(|slot| self.read_loosely(slot));
+        values.find(|value| !value.is_unknown()).unwrap_or_default()
     }
 
-    /// The values of a slot that goes by a name, unless the name is used for many unrelated things.
-    fn read_loosely(&mut self, slot: Slot, most: usize) -> Value<'a> {
-        if most == 0 || self.inferring.as_ref().is_some_and(|it| usize::from(it.round) < knob("FROM", 0)) {
+    /// The values of a slot that goes by a name, unless the name is used for many unrelated things. They are too weak
+    /// to be handed on, so they count only after the last round.
+    fn read_loosely(&mut self, slot: Slot) -> Value<'a> {
+        let most = knob("MOST", 4);
+        if !self.is_linking() {
             return Value::Unknown;
         }
         let value = self.read(slot);
@@ -177,7 +169,7 @@ impl<'a> Resolver<'a> {
     pub fn infer_member(&mut self, of: &Value<'a>, name: &'a str, want: Want) -> Value<'a> {
         let of = known([self.value_behind(of.clone())]);
         if of.is_unknown() && want != Want::Callable {
-            return self.read_loosely(Slot::AnyMember(name), knob("ANY", 3));
+            return self.read_loosely(Slot::AnyMember(name));
         }
         let mut members: Vec<_> = of.options().iter().map(|option| self.member_of_option(option, name, want)).collect();
         // The code would not run for a standard type, which lacks the member.
@@ -188,7 +180,7 @@ impl<'a> Resolver<'a> {
         known(members)
     }
 
-    pub(super) fn member_of_option(&mut self, of: &Value<'a>, name: &'a str, want: Want) -> Value<'a> {
+    fn member_of_option(&mut self, of: &Value<'a>, name: &'a str, want: Want) -> Value<'a> {
         let declared = self.member(of, name, want);
         let is_open =
             !declared.is_named() && (!self.is_settled(&declared) || matches!(declared, Value::LibraryMethod(..)));
@@ -204,7 +196,7 @@ impl<'a> Resolver<'a> {
             found = self.member_of_subtypes(of, owner, name, want);
             if found.is_unknown() {
                 // A function that is found by its name alone is only a guess.
-                let stored = self.read_loosely(Slot::UndeclaredMember(name), knob("UNDECLARED", 3));
+                let stored = self.read_loosely(Slot::UndeclaredMember(name));
                 found = known(stored.options().iter().filter(|option| !option.is_named()).cloned());
             }
         }
@@ -228,10 +220,8 @@ impl<'a> Resolver<'a> {
 
     /// A base or a mixin may use what only the types that derive from it declare.
     fn member_of_subtypes(&mut self, of: &Value<'a>, base: DefId, name: &'a str, want: Want) -> Value<'a> {
-        if !matches!(of, Value::This(_))
-            && !matches!(of, Value::Class(this) if matches!(**this, Value::This(_)))
-            && knob("SUB", 0) == 0
-        {
+        let instance = if let Value::Class(instance) = of { instance } else { of };
+        if !matches!(instance, Value::This(_)) && !self.is_linking() {
             return Value::Unknown;
         }
         let subtypes = self.read(Slot::Subtypes(base));
@@ -266,8 +256,4 @@ impl<'a> Resolver<'a> {
             (0..CALLBACK_PARAMETERS).map(|at| self.read(Slot::CallbackArgument(function, position as u8, at)));
         Some(Value::Closure(parameters.chain([Value::Unknown]).collect()))
     }
-}
-
-pub(super) fn is_contents(value: &Value) -> bool {
-    matches!(value, Value::Outside(CONTENTS, _))
 }

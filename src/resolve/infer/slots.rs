@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::ROUNDS;
 use crate::model::FileId;
 use crate::model::facts::{CONTENTS, DeclId};
 use crate::model::{Key, Seen, SymbolKind, TypeId};
@@ -62,7 +63,7 @@ pub enum Slot<'n> {
 
 pub struct Inferring<'a> {
     slots: &'a dyn Slots,
-    pub round: u8,
+    round: u8,
     read: FxHashMap<Key, Value<'a>>,
 }
 
@@ -77,6 +78,11 @@ impl<'a> Inferring<'a> {
 }
 
 impl<'a> Resolver<'a> {
+    /// Whether the rounds are over, so that what is inferred now makes edges and goes no further.
+    pub(super) fn is_linking(&self) -> bool {
+        self.inferring.as_ref().is_some_and(|inferring| inferring.round > ROUNDS)
+    }
+
     pub(super) fn key_of(&self, slot: Slot) -> Key {
         let of = |def| {
             let TypeId { path, symbol } = self.tracker.type_id(def);
