@@ -70,16 +70,12 @@ impl Linking<'_> {
         let span = tracing::info_span!("infer").entered();
         for round in 0..=ROUNDS {
             if round > 0 {
-                let t = std::time::Instant::now();
                 pool()?.install(|| {
                     files.par_iter_mut().with_max_len(8).for_each(|linked| self.run(linked, round, &slots))
                 });
-                let mut n = 0;
                 for linked in &files {
-                    n += of_round(&linked.resolution.inference.contributions, round).len();
                     slots.add(of_round(&linked.resolution.inference.contributions, round));
                 }
-                tracing::info!("round {round} {n} {:?} files {}", t.elapsed(), files.len());
             }
             if self.before.len() > 0 {
                 let mut readers = self.readers_of_changes(&files, round, &slots);

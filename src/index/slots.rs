@@ -11,15 +11,17 @@ use crate::model::{Contribution, FileId, Key, Seen, SymbolKey, TypeId};
 use crate::resolve::{Slots, Snapshot};
 use crate::store::{Catalog, Family, Store};
 
+/// A slot keeps only the values that come first, which bounds the work on it. A table may hold many functions.
+const MOST_FUNCTIONS: usize = 48;
+const MOST_OTHER_VALUES: usize = 6;
+
 /// A slot's values, each with the first round in which it came, in that order.
 #[derive(Clone, Default)]
 struct History(Vec<(u8, Seen)>);
 
 impl History {
-    /// Only the first few values of each sort are kept, which bounds the work on a slot. Tables hold many functions.
     fn add(&mut self, round: u8, seen: &Seen) {
-        let most =
-            if seen.is_function() { crate::resolve::knob("FUNCTIONS", 32) } else { crate::resolve::knob("VALUES", 5) };
+        let most = if seen.is_function() { MOST_FUNCTIONS } else { MOST_OTHER_VALUES };
         match self.0.iter().position(|(_, known)| known == seen) {
             Some(at) if self.0[at].0 <= round => return,
             Some(at) => _ = self.0.remove(at),

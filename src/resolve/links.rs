@@ -119,7 +119,7 @@ impl<'a> Resolver<'a> {
         let is_final = match target {
             _ if behind.is_some() || matches!(reference.usage, Usage::Setting | Usage::Prepare) => true,
             Target::Symbols { proved: Some(def), .. } => !self.kind(def).is_data() || !reference.usage.runs_it(),
-            Target::Outside => true,
+            Target::Outside => !self.facts.is_hinted(self.facts.receiver_of(reference.expr)),
             _ => false,
         };
         match target {

@@ -45,7 +45,6 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use arguments::Mismatch;
-pub use infer::knob;
 pub use infer::{Inference, ROUNDS, Slots};
 pub use sites::{Meaning, Site};
 

@@ -17,3 +17,17 @@ pub fn without_attribute_macros(code: &str) -> String {
     let blank = |found: &Captures| found[0].replacen(&found[1], &text::blanked(&found[1]), 1);
     MACROS.iter().fold(code.to_owned(), |code, pattern| pattern.replace_all(&code, blank).into_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::lang::plain::hash_without_spaces;
+    use crate::text::Source;
+
+    #[test]
+    fn a_hash_covers_the_branches_that_the_grammar_is_not_shown() {
+        let body = "{\n#ifdef WIDE\n  if (a) {\n#else\n  if (b) {\n#endif\n  }\n}";
+        let source = Source::for_fingerprints(format!("int LIB_API run(void) {body}\n").as_bytes());
+        let symbols = crate::lang::extract("run.c", &source, false).outline.symbols;
+        assert_eq!(symbols[1].body_hash, hash_without_spaces(&format!("int (void) {body}")));
+    }
+}

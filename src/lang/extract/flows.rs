@@ -70,7 +70,8 @@ impl Extractor<'_> {
         if is_among(&self.facts[name], self.language.lowering.adders) {
             self.fills(of, last);
         } else if is_among(&self.facts[name], self.language.lowering.mergers) && self.is_telling(last) {
-            self.also_holds(of, last);
+            let each = self.project(last, Projection::Index);
+            self.fills(of, each);
         }
     }
 

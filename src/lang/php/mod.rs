@@ -65,7 +65,7 @@ fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {
 }
 
 const ROLES: Roles = &[
-    ("name qualified_name relative_scope", Role::Path(path)),
+    ("name qualified_name relative_name relative_scope", Role::Path(path)),
     ("variable_name", Role::Hook(variable)),
     ("member_access_expression nullsafe_member_access_expression class_constant_access_expression", Role::Path(member)),
     ("scoped_property_access_expression", Role::Path(member)),
@@ -182,7 +182,7 @@ fn relative_namespace(x: &mut Extractor, written: &str) -> ExprId {
 
 fn annotation(x: &mut Extractor, node: Syn) -> ExprId {
     match node.kind() {
-        "name" | "qualified_name" => x.named_type(node, Want::Type, &[]),
+        "name" | "qualified_name" | "relative_name" => x.named_type(node, Want::Type, &[]),
         "primitive_type" => match node.text() {
             "null" | "false" => ExprId::NULL,
             "mixed" | "object" | "callable" | "iterable" => ExprId::UNKNOWN,

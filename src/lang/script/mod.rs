@@ -335,15 +335,18 @@ fn declarator(x: &mut Extractor, node: Syn) {
         return pattern(x, name, held);
     }
     let variable = x.variable(name, held, if written.is_some() { Local::Typed } else { Local::Inferred });
-    if let Some(variable) = variable.filter(|_| value.is_some_and(wraps_function)) {
+    if let Some(variable) = variable.filter(|_| value.and_then(wrapped).is_some()) {
         x.attribute_since(earlier_references, variable);
     }
 }
 
-/// Whether a value is a call that is given a function, as `memo(forwardRef(() => …))` is.
-fn wraps_function(value: Syn) -> bool {
-    let call = Some(unwrapped(value)).filter(|call| call.is("call_expression"));
-    call.is_some_and(|call| call.inside("arguments").any(|argument| is_function(argument) || wraps_function(argument)))
+/// The function or component that a call is given, as in `memo(forwardRef(() => …))` and `connect(state)(Page)`.
+fn wrapped(value: Syn) -> Option<Syn> {
+    let call = Some(unwrapped(value)).filter(|call| call.is("call_expression"))?;
+    let is_component = |node: Syn| {
+        node.is("identifier") && node.text().starts_with(char::is_uppercase) && !is_constant_name(node.text())
+    };
+    call.inside("arguments").find_map(|it| if is_function(it) || is_component(it) { Some(it) } else { wrapped(it) })
 }
 
 fn pattern(x: &mut Extractor, node: Syn, value: ExprId) {

@@ -1,7 +1,7 @@
 //! Imports and exports, in both module systems.
 
 use super::loaders::loaded;
-use super::{classes, functions, is_function, unwrapped};
+use super::{classes, functions, is_function, unwrapped, wrapped};
 use crate::lang::prelude::*;
 
 const DEFAULT: &str = "default";
@@ -79,13 +79,30 @@ fn exported(x: &mut Extractor, name: &str, whole: Syn, value: Syn) -> ExprId {
         return x.named(value, Want::Any, Usage::Read);
     }
     if !is_function(value) {
-        return required(x, value).unwrap_or_else(|| x.value(value));
+        return required(x, value).unwrap_or_else(|| exported_value(x, name, whole, value));
     }
     let own_name = unwrapped(value).field("name").filter(|_| name == DEFAULT);
     let (name, at) = own_name.map_or((name, whole), |own| (own.text(), own));
     let decl = x.declare_in(DeclId::FILE, SymbolKind::Function, name, at, whole);
     x.symbol(decl).public = true;
     functions::assigned(x, decl, whole, value, None);
+    x.push(Expr::Decl(decl))
+}
+
+/// Who uses an exported wrapper uses what it wraps. A wrapped function without a name takes the export's.
+fn exported_value(x: &mut Extractor, name: &str, whole: Syn, value: Syn) -> ExprId {
+    let (earlier_references, held) = (x.facts.references.len(), x.value(value));
+    let Some(inner) = wrapped(value) else { return held };
+    if inner.is("identifier") {
+        let component = x.name(inner.text(), Want::Value);
+        return x.hinted(held, component);
+    }
+    if unwrapped(inner).field("name").is_some() {
+        return held;
+    }
+    let decl = x.declare_in(DeclId::FILE, SymbolKind::Variable, name, whole, whole);
+    (x.decl(decl).value, x.symbol(decl).public) = (held, true);
+    x.attribute_since(earlier_references, decl);
     x.push(Expr::Decl(decl))
 }
 

@@ -268,6 +268,12 @@ impl Facts {
         value
     }
 
+    /// Whether a value, or the variable that holds it, comes with a hint.
+    pub fn is_hinted(&self, value: ExprId) -> bool {
+        let held = if let Expr::Local(held) = self[value] { held } else { value };
+        matches!(self[held], Expr::Hinted { .. })
+    }
+
     /// What a call or a construction names, or else the expression itself.
     pub fn callee_of(&self, expr: ExprId) -> ExprId {
         if let Expr::Call { callee, .. } | Expr::Construct { class: callee, .. } = self[expr] { callee } else { expr }

@@ -223,7 +223,7 @@ impl<'a> Resolver<'a> {
                 self.put(Slot::Member(scope, name), &value, given);
             }
         }
-        if want != Want::Callable {
+        if want != Want::Callable && !matches!(value, Value::Outside(facts::CONTENTS, _)) {
             self.put(Slot::AnyMember(name), &value, given);
             if !is_declared {
                 self.put(Slot::UndeclaredMember(name), &value, given);

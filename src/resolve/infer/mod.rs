@@ -20,7 +20,6 @@ mod slots;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::giving::{Given, Source};
-pub use self::reading::knob;
 pub use self::slots::{Inferring, SlotMask, Slots};
 use super::links::sort_and_deduplicate;
 use super::{Resolution, Resolver, Snapshot};

@@ -6,7 +6,7 @@
 use super::giving::owner_of_members;
 use super::slots::{Passed, Slot};
 use crate::lang::policy::Operator;
-use crate::model::facts::{ANY_MEMBER, DELEGATES, Expr, ExprId, NO_POSITION, Want};
+use crate::model::facts::{ANY_MEMBER, CONTENTS, DELEGATES, Expr, ExprId, NO_POSITION, Want};
 use crate::model::{FileId, SymbolKind};
 use crate::resolve::Resolver;
 use crate::resolve::calls::Arguments;
@@ -15,15 +15,8 @@ use crate::resolve::value::{DefId, Value};
 
 /// A callback's parameters beyond these are not inferred.
 const CALLBACK_PARAMETERS: u8 = 3;
-
-pub fn knob(name: &str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(name, value)| Some((name.strip_prefix("K_")?.to_owned(), value.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|(listed, _)| listed == name).map_or(default, |(_, value)| *value)
-}
+/// A slot that goes by a name says nothing if its values are of more unrelated types than this.
+const MOST_FAMILIES: usize = 4;
 
 /// The union of what is known among some values.
 fn known<'a>(values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
@@ -43,7 +36,7 @@ impl<'a> Resolver<'a> {
     /// Whether a value is known well enough that slots are not asked about it.
     pub fn is_settled(&self, value: &Value<'a>) -> bool {
         match value {
-            Value::Unknown | Value::Missing | Value::Null | Value::Outside("", _) => false,
+            Value::Unknown | Value::Missing | Value::Null | Value::Outside("", _) | Value::Closure(_) => false,
             Value::Outside(name, parts) if parts.is_empty() => {
                 self.policy.library.operator(name, Operator::Index).is_none()
             }
@@ -113,18 +106,17 @@ impl<'a> Resolver<'a> {
     /// The values of a slot that goes by a name, unless the name is used for many unrelated things. They are too weak
     /// to be handed on, so they count only after the last round.
     fn read_loosely(&mut self, slot: Slot) -> Value<'a> {
-        let most = knob("MOST", 4);
         if !self.is_linking() {
             return Value::Unknown;
         }
         let value = self.read(slot);
         let mut families = Vec::new();
-        for option in value.options().iter().filter(|_| value.options().len() > most) {
+        for option in value.options().iter().filter(|_| value.options().len() > MOST_FAMILIES) {
             let root = owner_of_members(option).and_then(|def| Some(self.mro(def).layers.last()?.scope));
             if !families.contains(&root) {
                 families.push(root);
             }
-            if families.len() > most {
+            if families.len() > MOST_FAMILIES {
                 return Value::Unknown;
             }
         }
@@ -187,20 +179,27 @@ impl<'a> Resolver<'a> {
         let Some(owner) = owner_of_members(of).filter(|_| is_open) else { return declared };
         let scopes: Vec<DefId> = self.mro(owner).layers.iter().map(|layer| layer.scope).collect();
         let stored = known(scopes.iter().map(|&scope| self.read(Slot::Member(scope, name))).collect::<Vec<_>>());
-        let mut found =
-            if declared.is_unknown() || stored.is_unknown() { stored } else { known([declared.clone(), stored]) };
-        if found.is_unknown() {
-            found = self.deeper(|resolver| resolver.member_of_delegates(&scopes, name, want));
+        // That something is put into a member does not say what the member is.
+        let is_told = |value: &Value| {
+            value.options().iter().any(|option| !option.is_unknown() && !matches!(option, Value::Outside(CONTENTS, _)))
+        };
+        let mut found = stored;
+        if !is_told(&found) {
+            found = known([found, self.deeper(|resolver| resolver.member_of_delegates(&scopes, name, want))]);
         }
-        if found.is_unknown() && declared.is_unknown() && self.kind(owner).is_type() {
-            found = self.member_of_subtypes(of, owner, name, want);
-            if found.is_unknown() {
+        if !is_told(&found) && declared.is_unknown() && self.kind(owner).is_type() {
+            found = known([found, self.member_of_subtypes(of, owner, name, want)]);
+            if !is_told(&found) {
                 // A function that is found by its name alone is only a guess.
-                let stored = self.read_loosely(Slot::UndeclaredMember(name));
-                found = known(stored.options().iter().filter(|option| !option.is_named()).cloned());
+                let elsewhere = self.read_loosely(Slot::UndeclaredMember(name));
+                found = known(elsewhere.options().iter().filter(|option| !option.is_named()).cloned().chain([found]));
             }
         }
-        if found.is_unknown() { declared } else { found }
+        match (found, declared) {
+            (Value::Unknown, declared) => declared,
+            (found, Value::LibraryMethod(..)) => found,
+            (found, declared) => known([declared, found]),
+        }
     }
 
     fn member_of_delegates(&mut self, scopes: &[DefId], name: &'a str, want: Want) -> Value<'a> {
