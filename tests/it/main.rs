@@ -11,6 +11,7 @@ mod gate_reports;
 mod harm;
 mod harness;
 mod http;
+mod inference;
 mod intents;
 mod manual;
 mod mcp;

@@ -3,6 +3,7 @@
 mod definitions;
 mod docstrings;
 mod imports;
+mod library;
 mod reflection;
 mod tools;
 mod types;
@@ -17,7 +18,7 @@ pub static PYTHON: Language = Language {
     family: "python",
     has_extensions: false,
     policy: {
-        let mut policy = Policy::new(imports::locate, LIBRARY);
+        let mut policy = Policy::new(imports::locate, library::RESULTS);
         policy.lookup.globs = Globs::LastWins;
         policy.lookup.bare_members = BareMembers::InClassBody;
         policy.contracts.definitions = Definitions::ByAssignment;
@@ -42,7 +43,7 @@ pub static PYTHON: Language = Language {
         policy.catch_all_members = &["__getattr__", "__getattribute__"];
         policy.universal_members = "__init__ __new__ __class__ __dict__ __name__ __doc__ __eq__ __hash__ __repr__ \
             __str__ __setattr__ __delattr__ __init_subclass__ __reduce__ __subclasses__ mro";
-        policy.standard_members = STANDARD_MEMBERS;
+        policy.standard_members = library::STANDARD_MEMBERS;
         policy.operators = &[("for", "__iter__"), ("[]", "__getitem__"), ("()", "__call__")];
         policy
     },
@@ -63,41 +64,6 @@ pub static PYTHON: Language = Language {
         ..Lowering::USUAL
     },
 };
-
-const SEQUENCES: &str = "list List set Set frozenset FrozenSet deque Deque Sequence MutableSequence Iterable Iterator \
-    Collection Generator AsyncIterator AsyncIterable AsyncGenerator Queue";
-const MAPS: &str = "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict";
-
-const STANDARD_MEMBERS: &str = "add append appendleft capitalize clear close copy count date decode difference discard \
-    encode endswith extend find findall flush format get getvalue group groups index insert intersection isdigit \
-    isoformat items join keys lower lstrip match partition pop popitem popleft read readline readlines remove replace \
-    reverse rfind rpartition rsplit rstrip search seek setdefault sort split splitlines startswith strftime strip sub \
-    tell time title translate union update upper values write writelines";
-
-const LIBRARY: LibraryRows = &[
-    ("contents", "for [] pop popleft get setdefault", "0"),
-    ("contents", "copy values", "s"),
-    ("contents", "items", "list<(_,0)>"),
-    (SEQUENCES, "for [] pop popleft get __next__ __enter__ __aenter__", "0"),
-    (SEQUENCES, "copy", "s"),
-    // What a fixture yields is what its tests get.
-    ("Generator Iterator AsyncGenerator AsyncIterator", "?", "0"),
-    (MAPS, "[] get pop setdefault", "1"),
-    (MAPS, "for", "0"),
-    (MAPS, "keys", "list<0>"),
-    (MAPS, "values", "list<1>"),
-    (MAPS, "items", "list<(0,1)>"),
-    (MAPS, "copy", "s"),
-    ("list set frozenset tuple sorted reversed iter deque", "()", "list<e>"),
-    ("enumerate", "()", "list<(int,e)>"),
-    ("next min max", "()", "e"),
-    ("copy deepcopy", "()", "a"),
-    ("copy", "copy deepcopy", "a"),
-    ("property", "()", "r"),
-    ("str repr", "()", "str"),
-    ("Awaitable Future Task", "await result", "0"),
-    ("ContextManager AbstractContextManager ContextVar", "__enter__ get", "0"),
-];
 
 const ROLES: Roles = &[
     ("identifier", Role::Name),

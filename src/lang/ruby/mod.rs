@@ -2,6 +2,7 @@
 
 mod definitions;
 mod flows;
+mod library;
 mod macros;
 mod routes;
 mod tools;
@@ -19,7 +20,7 @@ pub static RUBY: Language = Language {
     family: "ruby",
     has_extensions: false,
     policy: {
-        let mut policy = Policy::new(locate, LIBRARY);
+        let mut policy = Policy::new(locate, library::RESULTS);
         policy.lookup.modules = Modules::Namespaces;
         policy.lookup.namesakes = Namesakes::AllApart;
         policy.calls.through_class = ThroughClass::Separate;
@@ -30,7 +31,7 @@ pub static RUBY: Language = Language {
             block_given? instance_variable_get instance_variable_set object_id to_json present? blank? try open test \
             system select rand exit fail catch throw display ==";
         policy.built_ins = "Set Data Logger Timeout URI Comparable Struct";
-        policy.standard_members = STANDARD_MEMBERS;
+        policy.standard_members = library::STANDARD_MEMBERS;
         policy.operators = &[("[]", "[]")];
         policy
     },
@@ -52,27 +53,6 @@ pub static RUBY: Language = Language {
         ..Lowering::USUAL
     },
 };
-
-const STANDARD_MEMBERS: &str = "add all? any? call clear close concat count delete dig each each_with_index empty? \
-    fetch find first flatten flush gsub has_key? include? index insert join key? keys last length map match merge \
-    merge! new pop push read reject replace reverse rewind scan select shift size slice sort split strip sub to_a \
-    to_f to_h to_i to_str to_sym unshift update values write";
-
-const LIBRARY: LibraryRows = &[
-    ("Array contents", "for [] first last pop shift find detect fetch sample min_by max_by", "0"),
-    ("Array contents", "select reject compact reverse sort sort_by uniq to_a flatten drop take", "s"),
-    ("Array contents", "fn", "(0,_)"),
-    ("Array contents", "fn:inject fn:reduce", "(_,0)"),
-    ("contents", "values", "s"),
-    ("contents", "fn:each fn:each_pair fn:map", "(0,0)"),
-    ("Hash", "[] fetch delete", "0"),
-    ("Hash", "values", "Array<0>"),
-    ("Hash", "merge", "s"),
-    ("Hash", "fn", "(_,0)"),
-    ("Hash", "fn:each_value", "(0,_)"),
-    ("Array", "()", "a"),
-    ("*", "dup clone freeze tap", "s"),
-];
 
 /// A spec that ends with `.rb` is a file, and any other a namespace.
 fn locate(tree: &dyn Tree, from: &str, spec: &str) -> Located {

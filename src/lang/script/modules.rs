@@ -1,7 +1,7 @@
 //! Imports and exports, in both module systems.
 
 use super::loaders::loaded;
-use super::{classes, functions, is_function, unwrapped, wrapped};
+use super::{classes, functions, is_function, unwrapped, variables};
 use crate::lang::prelude::*;
 
 const DEFAULT: &str = "default";
@@ -92,7 +92,7 @@ fn exported(x: &mut Extractor, name: &str, whole: Syn, value: Syn) -> ExprId {
 /// Who uses an exported wrapper uses what it wraps. A wrapped function without a name takes the export's.
 fn exported_value(x: &mut Extractor, name: &str, whole: Syn, value: Syn) -> ExprId {
     let (earlier_references, held) = (x.facts.references.len(), x.value(value));
-    let Some(inner) = wrapped(value) else { return held };
+    let Some(inner) = variables::wrapped(value) else { return held };
     if inner.is("identifier") {
         let component = x.name(inner.text(), Want::Value);
         return x.hinted(held, component);

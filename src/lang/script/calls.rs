@@ -1,0 +1,63 @@
+//! Calls and constructions.
+
+use super::{functions, loaders, prototypes};
+use crate::lang::prelude::*;
+
+/// The usual names of functions that copy the members of their other arguments to the first, and return that.
+const COPIERS: &str = "assign extend merge mixin";
+
+pub fn call(x: &mut Extractor, node: Syn) -> ExprId {
+    if let Some(module) = loaders::loaded(x, node) {
+        return module;
+    }
+    loaders::depend(x, node);
+    if functions::test_callback(x, node) || prototypes::call(x, node) {
+        return ExprId::UNKNOWN;
+    }
+    x.value_of(node.field("type_arguments"));
+    let Some(callee) = node.field("function") else { return ExprId::UNKNOWN };
+    match (callee.kind(), callee.field_text("property"), callee.field("object")) {
+        ("super", ..) => x.delegate(true, callee.line(), &x.arguments(node.field("arguments"))),
+        _ if is_among(callee.field("property").unwrap_or(callee).text(), COPIERS)
+            || callee.text() == "Object.create" =>
+        {
+            let call = x.call(Some(callee), node.field("arguments"));
+            let arguments = x.arguments_of(call);
+            let sources = x.either(&arguments);
+            if let [target, _, ..] = arguments[..] {
+                x.also_holds(target, sources);
+            }
+            x.hinted(call, sources)
+        }
+        (_, "bind", Some(_)) => {
+            let call = x.call(Some(callee), node.field("arguments"));
+            x.hinted(call, x.facts.receiver_of(call))
+        }
+        (_, verb @ ("call" | "apply"), Some(function)) if !function.is("this") => {
+            let call = x.call(Some(callee), node.field("arguments"));
+            let (function, line) = (x.facts.receiver_of(call), function.lines().end);
+            x.refer(function, line, Usage::BorrowedCall);
+            if verb == "call" {
+                x.passes(function, x.arguments_of(call).get(1..).unwrap_or_default());
+            }
+            let result = x.implied_call(function);
+            x.hinted(call, result)
+        }
+        // The grammar reads `await f<T>(x)` as a call of `await f`.
+        ("await_expression", ..) => {
+            let call = x.call(callee.first(), node.field("arguments"));
+            x.project(call, Projection::Await)
+        }
+        ("non_null_expression", ..) => x.call(callee.first(), node.field("arguments")),
+        _ => x.call(Some(callee), node.field("arguments")),
+    }
+}
+
+pub fn construction(x: &mut Extractor, node: Syn) -> ExprId {
+    loaders::depend(x, node);
+    let Some(written) = node.field("constructor") else { return ExprId::UNKNOWN };
+    let (class, line) = x.unreferred(written, Want::Callable);
+    let made = x.construct(class, line, &x.arguments(node.field("arguments")));
+    let arguments = x.annotations(node.inside("type_arguments"));
+    if arguments.is_empty() { made } else { x.instance(class, &arguments) }
+}
