@@ -42,7 +42,9 @@ impl<'g> Calls<'g> {
 
     pub fn callers(self, node: Node) -> Callers {
         let mut callers = Callers { requests: self.graph.routes().requests_to(node), ..self.known_callers(node) };
-        let listed: FxHashSet<_> = callers.unresolved.iter().map(|edge| (edge.from.file, edge.line)).collect();
+        let inferred = callers.known().filter(|edge| !edge.is_resolved());
+        let listed: FxHashSet<_> =
+            callers.unresolved.iter().chain(inferred).map(|edge| (edge.from.file, edge.line)).collect();
         for (file, site) in self.unresolved_named(self.constructed_class(node).unwrap_or(node)) {
             if site.kind == EdgeKind::Calls && !listed.contains(&(file, site.line)) {
                 callers.unresolved.push(guess(file, site, node));
@@ -99,7 +101,7 @@ impl<'g> Calls<'g> {
     /// The few symbols whose name fits an unresolved reference.
     pub fn guesses(self, file: FileId, site: &Unresolved) -> Vec<Edge> {
         let graph = self.graph;
-        if graph.names().count(&site.name) > 10 * MOST_GUESSES {
+        if site.is_inferred || graph.names().count(&site.name) > 10 * MOST_GUESSES {
             return Vec::new();
         }
         let fits = |&to: &Node| {

@@ -15,21 +15,29 @@ use crate::store::{Catalog, Family, Store};
 const MOST_FUNCTIONS: usize = 48;
 const MOST_OTHER_VALUES: usize = 6;
 
+/// The sort that a value is counted in, and how many of that sort a slot keeps.
+fn sort_of(seen: &Seen) -> (usize, usize) {
+    match seen {
+        Seen::Doubt => (0, 1),
+        _ if seen.is_function() => (1, MOST_FUNCTIONS),
+        _ => (2, MOST_OTHER_VALUES),
+    }
+}
+
 /// A slot's values, each with the first round in which it came, in that order.
 #[derive(Clone, Default)]
 struct History(Vec<(u8, Seen)>);
 
 impl History {
     fn add(&mut self, round: u8, seen: &Seen) {
-        let most = if seen.is_function() { MOST_FUNCTIONS } else { MOST_OTHER_VALUES };
         match self.0.iter().position(|(_, known)| known == seen) {
             Some(at) if self.0[at].0 <= round => return,
             Some(at) => _ = self.0.remove(at),
             None => {}
         }
         self.0.insert(self.0.partition_point(|(first, known)| (*first, known) < (round, seen)), (round, seen.clone()));
-        let mut alike = (0..self.0.len()).filter(|&at| self.0[at].1.is_function() == seen.is_function());
-        if let Some(surplus) = alike.nth(most) {
+        let (sort, most) = sort_of(seen);
+        if let Some(surplus) = (0..self.0.len()).filter(|&at| sort_of(&self.0[at].1).0 == sort).nth(most) {
             self.0.remove(surplus);
         }
     }
@@ -118,7 +126,15 @@ impl<'a> SlotTable<'a> {
 impl Slots for SlotTable<'_> {
     fn read(&self, slot: Key, round: u8, found: &mut dyn FnMut(&Seen)) {
         self.with_history(slot, |history| {
-            history.0.iter().take_while(|(first, _)| *first < round).for_each(|(_, seen)| found(seen))
+            let mut counts = [0; 3];
+            for (_, seen) in history.0.iter().take_while(|(first, _)| *first < round) {
+                found(seen);
+                let (sort, most) = sort_of(seen);
+                counts[sort] += 1;
+                if counts[sort] == most {
+                    found(&Seen::Doubt);
+                }
+            }
         });
     }
 

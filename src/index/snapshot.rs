@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::facts::Facts;
 use crate::model::{FileId, Key};
-use crate::resolve::Snapshot;
+use crate::resolve::{Locations, Snapshot};
 use crate::store::{Catalog, Family, Part, Store};
 
 pub struct StoredFacts<'a> {
@@ -16,6 +16,7 @@ pub struct StoredFacts<'a> {
     manifests: Vec<OnceLock<Option<Box<serde_json::Value>>>>,
     publishers: RwLock<FxHashMap<Key, Vec<FileId>>>,
     ids: FxHashMap<&'a str, FileId>,
+    locations: Locations,
 }
 
 impl<'a> StoredFacts<'a> {
@@ -26,7 +27,7 @@ impl<'a> StoredFacts<'a> {
             facts[file.index()] = OnceLock::from(Some(Box::new(known)));
         }
         let ids = catalog.iter().map(|(id, file)| (file.path.as_str(), id)).collect();
-        Self { store, catalog, facts, manifests, publishers: RwLock::default(), ids }
+        Self { store, catalog, facts, manifests, publishers: RwLock::default(), ids, locations: Locations::default() }
     }
 }
 
@@ -51,6 +52,10 @@ impl Snapshot for StoredFacts<'_> {
         self.manifests[file.index()]
             .get_or_init(|| serde_json::from_str(self.facts(file)?.manifest.as_ref()?).ok())
             .as_deref()
+    }
+
+    fn locations(&self) -> Option<&Locations> {
+        Some(&self.locations)
     }
 
     fn publishers(&self, name: Key) -> Vec<FileId> {

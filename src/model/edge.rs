@@ -133,6 +133,8 @@ pub struct Unresolved {
     pub kind: EdgeKind,
     /// Written after a dot, so a free function does not fit.
     pub is_member: bool,
+    /// It has an inferred edge, from values that may not be all. So it may still mean another symbol of its name.
+    pub is_inferred: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -165,7 +167,7 @@ pub struct Links {
     pub routes: Vec<super::routes::RouteLink>,
     /// Calls proved to leave the repository.
     pub outside_calls: u32,
-    /// Calls that would be among the unresolved ones if they were not inferred.
+    /// Calls that would be unresolved if they were not inferred.
     pub inferred_calls: u32,
 }
 

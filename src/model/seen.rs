@@ -9,6 +9,8 @@ use super::{Key, TypeId};
 pub enum Seen {
     /// A value of any type from outside the repository.
     Outside,
+    /// No value, but a warning that the others may not be all, or may be wrong.
+    Doubt,
     Instance(TypeId),
     Class(TypeId),
     /// A function, and whether its receiver is already supplied.

@@ -1,11 +1,12 @@
 //! What runs when a value is called: the function that a variable holds, or the call operator of an object.
 
 use super::Resolver;
+use super::calls::Arguments;
 use super::links::Target;
 use super::value::{DefId, Value};
-use crate::lang::policy::Operator;
+use crate::lang::policy::{Brackets, Operator};
 use crate::model::SymbolKind;
-use crate::model::facts::{Expr, Reference, Usage, Want};
+use crate::model::facts::{DeclId, Expr, Reference, Usage, Want};
 
 impl<'a> Resolver<'a> {
     /// The function or class that a value is, or the method that calling it runs.
@@ -32,19 +33,49 @@ impl<'a> Resolver<'a> {
     /// The code that a reference surely leads on to, past the variable that it names: a function under a second name,
     /// or an object's call operator.
     pub fn proved_function_behind(&mut self, reference: &Reference, target: &Target) -> Option<DefId> {
-        let is_second_name = match *target {
-            Target::Symbols { proved: Some(def), .. } if self.kind(def).is_data() => {
-                self.language.is_dynamic() && self.kind(self.parent(def)) == SymbolKind::File
-            }
-            Target::Nameless => false,
+        let variable = match *target {
+            Target::Symbols { proved: Some(def), .. } if self.kind(def).is_data() => Some(def),
+            Target::Nameless => None,
             _ => return None,
         };
-        let is_call = matches!(self.facts[reference.expr], Expr::Call { .. });
-        if !(is_call || (is_second_name && (reference.usage.runs_it() || reference.usage == Usage::Read))) {
+        let variable = variable.filter(|&def| {
+            let (scope, name) = (self.parent(def), self.tracker.name(def));
+            self.language.is_dynamic() && scope.decl == DeclId::FILE && self.tracker.bindings(scope, name).len() == 1
+        });
+        let arguments =
+            if let Expr::Call { arguments, .. } = self.facts[reference.expr] { Some(arguments) } else { None };
+        if arguments.is_none() && (variable.is_none() || !(reference.usage.runs_it() || reference.usage == Usage::Read))
+        {
             return None;
         }
         let held = self.value(self.file, self.facts.callee_of(reference.expr));
-        let is_object = held.type_def().is_some();
-        if if is_object { is_call } else { is_second_name } { self.run_by_calling(&held) } else { None }
+        let Some(class) = held.type_def() else {
+            // A second name for another file's function hides that file, so a user of the name does not depend on it.
+            return self.run_by_calling(&held).filter(|function| Some(function.file) == variable.map(|def| def.file));
+        };
+        let operator =
+            self.declared_member(class, &held, self.policy.operator_method(Operator::Call)?, Want::Callable)?;
+        let Value::Named(operator) = operator else { return None };
+        match self.choose_overload(&operator, false, Arguments::Written(self.file, arguments?))[..] {
+            [only] if self.kind(only.def).is_callable() => Some(only.def),
+            _ => None,
+        }
+    }
+
+    /// The variable in whose first value a function or class is named, as in a dispatch table.
+    pub fn table_around(&self, reference: &Reference, named: DefId, variables: &[DeclId]) -> Option<DefId> {
+        let (facts, kind) = (self.facts, self.kind(named));
+        let variable = *variables[..variables.partition_point(|&decl| facts[decl].line <= reference.line)].last()?;
+        let is_value = matches!(
+            facts[reference.expr],
+            Expr::Name { want: Want::Value, .. } | Expr::Member { want: Want::Value, .. }
+        );
+        let is_class_entry =
+            kind == SymbolKind::Class && is_value && self.language.is_dynamic() && reference.from == DeclId::FILE;
+        let is_function = matches!(kind, SymbolKind::Function | SymbolKind::Method)
+            && self.policy.calls.brackets == Brackets::Required;
+        let is_inside = reference.line <= facts[variable].last_line
+            && self.node(self.own(facts[variable].parent)) == self.node(self.own(reference.from));
+        (reference.usage == Usage::Read && is_inside && (is_function || is_class_entry)).then(|| self.own(variable))
     }
 }

@@ -72,12 +72,16 @@ impl<'a> Resolver<'a> {
     fn evaluate(&mut self, file: FileId, expr: Expr, want: Want) -> Value<'a> {
         let facts = self.tracker.tables(file);
         match expr {
-            Expr::Spread(_) | Expr::Hinted { .. } | Expr::Parameter { .. } | Expr::Documented { .. }
+            Expr::Spread(_)
+            | Expr::Typed { .. }
+            | Expr::Hinted { .. }
+            | Expr::Parameter { .. }
+            | Expr::Suggested { .. }
                 if self.is_inferring =>
             {
                 self.infer_expression(file, expr)
             }
-            Expr::Unknown | Expr::Null | Expr::Spread(_) | Expr::Decl(_) | Expr::Documented { .. } => Value::Unknown,
+            Expr::Unknown | Expr::Null | Expr::Spread(_) | Expr::Decl(_) | Expr::Suggested { .. } => Value::Unknown,
             Expr::Hinted { proved, .. } | Expr::Parameter { declared: proved, .. } => self.meaning(file, proved, want),
             Expr::Name { name, scope, .. } => self.look_up(DefId { file, decl: scope }, &facts[name], want),
             Expr::Local(value) | Expr::Keyword { value, .. } | Expr::Typed { declared: value, .. } => {

@@ -50,8 +50,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn unlisted(&mut self, arguments: Arguments<'_, 'a>) -> Value<'a> {
+        if self.is_inferring && matches!(arguments, Arguments::Written(_, list) if list.len > 0) {
+            return self.wrapped_function(arguments).unwrap_or_default();
+        }
         let is_outside = self.argument_values(arguments).iter().all(Value::is_plainly_outside);
-        if is_outside { Value::opaque() } else { self.wrapped_function(arguments).unwrap_or_default() }
+        if is_outside { Value::opaque() } else { Value::Unknown }
     }
 
     /// The signature of a closure that is given to a method of a standard type.

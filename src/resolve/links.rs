@@ -10,7 +10,7 @@ use super::calls::Arguments;
 use super::value::{DefId, Value};
 use crate::lang::names;
 use crate::lang::policy::{Brackets, Conversions, Namesakes};
-use crate::model::facts::{Expr, ExprId, List, Reference, Usage, Want};
+use crate::model::facts::{DeclId, Expr, ExprId, List, Reference, Usage, Want};
 use crate::model::{Edge, EdgeKind, Evidence, Links, Node, Registration, SymbolKind, Unresolved};
 use crate::text::is_among;
 
@@ -35,9 +35,12 @@ impl<'a> Resolver<'a> {
     pub fn link(&mut self) -> (Links, Vec<u32>) {
         let (mut links, mut open) = (Links::default(), Vec::new());
         let mut callees = Callees::default();
+        let mut variables: Vec<DeclId> =
+            self.facts.decl_ids().filter(|&decl| self.facts[decl].kind.is_data()).collect();
+        variables.sort_by_key(|&decl| self.facts[decl].line);
         let is_import = |reference: &&Reference| matches!(reference.usage, Usage::Import | Usage::TypeImport);
         for (position, reference) in self.facts.references.iter().enumerate() {
-            if !is_import(&reference) && !self.link_reference(reference, &mut callees, &mut links) {
+            if !is_import(&reference) && !self.link_reference(reference, &variables, &mut callees, &mut links) {
                 open.push(position as u32);
             }
         }
@@ -100,7 +103,13 @@ impl<'a> Resolver<'a> {
     }
 
     /// Returns whether inference can add nothing.
-    fn link_reference(&mut self, reference: &Reference, callees: &mut Callees, links: &mut Links) -> bool {
+    fn link_reference(
+        &mut self,
+        reference: &Reference,
+        variables: &[DeclId],
+        callees: &mut Callees,
+        links: &mut Links,
+    ) -> bool {
         let from = self.node(self.own(reference.from));
         let is_call = matches!(reference.usage, Usage::Call | Usage::HandledCall);
         let target = match self.facts[reference.expr] {
@@ -128,7 +137,8 @@ impl<'a> Resolver<'a> {
                 let via_super = matches!(self.facts[receiver], Expr::Super(_));
                 let guesses = possible.into_iter().map(|def| (def, Evidence::Guessed));
                 for (def, evidence) in proved.map(|def| (def, Evidence::Resolved)).into_iter().chain(guesses) {
-                    let to = self.node(def);
+                    let table = self.table_around(reference, def, variables);
+                    let (from, to) = (table.map_or(from, |table| self.node(table)), self.node(def));
                     for &kind in self.edge_kinds(reference, def) {
                         links.edges.push(Edge { evidence, via_super, ..Edge::new(kind, from, to, reference.line) });
                     }
@@ -196,7 +206,14 @@ impl<'a> Resolver<'a> {
             Expr::Call { callee, .. } => matches!(self.facts[callee], Expr::Member { .. }),
             expr => matches!(expr, Expr::Member { .. }),
         };
-        Some(Unresolved { line: reference.line, from: from.symbol, name: name.to_owned(), kind, is_member })
+        Some(Unresolved {
+            line: reference.line,
+            from: from.symbol,
+            name: name.to_owned(),
+            kind,
+            is_member,
+            is_inferred: false,
+        })
     }
 
     /// Results that flow into a call, and functions or types that it registers.

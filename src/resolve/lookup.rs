@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
 impl<'a> Resolver<'a> {
     pub fn locate(&mut self, from: FileId, spec: &'a str) -> Located {
         let (tracker, locate) = (&self.tracker, self.policy.locate);
-        self.modules.entry((from, spec)).or_insert_with(|| locate(tracker, tracker.path(from), spec)).clone()
+        self.modules.entry((from, spec)).or_insert_with(|| tracker.locate(locate, from, spec)).clone()
     }
 
     pub fn module(&mut self, from: FileId, spec: &'a str) -> Value<'a> {

@@ -47,6 +47,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use arguments::Mismatch;
 pub use infer::{Inference, ROUNDS, Slots};
 pub use sites::{Meaning, Site};
+pub use tracker::Locations;
 
 use self::infer::{Inferring, SlotMask};
 use self::mro::Mro;
@@ -65,6 +66,11 @@ pub trait Snapshot: Sync {
     fn manifest(&self, file: FileId) -> Option<&serde_json::Value>;
     /// The files that publish a name, in path order.
     fn publishers(&self, name: Key) -> Vec<FileId>;
+
+    /// Where resolvers share the modules that they have found, if they do.
+    fn locations(&self) -> Option<&Locations> {
+        None
+    }
 }
 
 #[derive(Default)]
@@ -88,6 +94,9 @@ pub fn inspect(snapshot: &dyn Snapshot, file: FileId, with_links: bool) -> (Link
     (if with_links { resolver.link().0 } else { Links::default() }, resolver.sites())
 }
 
+/// An expression, what is wanted of it, and whether it is inferred.
+type Evaluation = (FileId, ExprId, Want, bool);
+
 struct Resolver<'a> {
     tracker: Tracker<'a>,
     /// The file being resolved.
@@ -96,7 +105,7 @@ struct Resolver<'a> {
     language: &'static Language,
     policy: &'static Policy,
     /// Each value has the slots that it rests on. `None` while it is being evaluated, which is how cycles are cut.
-    values: FxHashMap<(FileId, ExprId, Want, bool), Option<(Value<'a>, SlotMask)>>,
+    values: FxHashMap<Evaluation, Option<(Value<'a>, SlotMask)>>,
     /// Present in a round of inference.
     inferring: Option<Inferring<'a>>,
     /// False even then while another file's expression is evaluated.

@@ -84,7 +84,7 @@ impl<'a> Resolver<'a> {
             supers.extend_from_slice(&self.written_supers(part));
             mro.add(part, Substitution::default(), 0);
         }
-        if !decl.kind.is_hidden() {
+        if !decl.kind.is_hidden() && (self.language.has_extensions || self.policy.has_extension_methods()) {
             self.add_extensions(def, mro, &mut supers);
         }
         self.add_supers(&supers, mro);

@@ -2,17 +2,24 @@
 //! refresh can resolve again exactly the files whose answers have changed.
 
 use std::cell::{Cell, RefCell};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Snapshot;
 use super::value::DefId;
-use crate::lang::Tree;
+use crate::lang::{Located, Tree};
 use crate::model::facts::{Binding, Decl, Facts, GLOBS, MANIFEST};
 use crate::model::{FileId, Key, TypeId};
 
 const RECENT: usize = 128;
+
+/// Where a module is, and the questions that were asked to find it.
+type Location = Arc<(Located, Box<[Key]>)>;
+
+/// The modules that have been found in one snapshot, by the file that imports each and its spelling.
+#[derive(Default)]
+pub struct Locations(RwLock<FxHashMap<(FileId, Key), Location>>);
 
 pub struct Tracker<'a> {
     snapshot: &'a dyn Snapshot,
@@ -90,6 +97,22 @@ impl<'a> Tracker<'a> {
         self.depend_on(file, name);
         let facts = self.tables(file);
         facts.decl_ids().filter(|&decl| &facts[facts[decl].name] == name).map(|decl| DefId { file, decl }).collect()
+    }
+
+    /// Finds a module by a language's rule, or takes the answer that another resolver has found.
+    pub fn locate(&self, rule: fn(&dyn Tree, &str, &str) -> Located, from: FileId, spec: &str) -> Located {
+        let Some(Locations(shared)) = self.snapshot.locations() else { return rule(self, self.path(from), spec) };
+        let key = (from, Key::path(spec));
+        let known = shared.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let found = known.unwrap_or_else(|| {
+            // This tracker has no file of its own, so it leaves no question out.
+            let tracker = Tracker::new(self.snapshot, FileId(u32::MAX));
+            let found = Arc::new((rule(&tracker, self.path(from), spec), Box::from_iter(tracker.into_dependencies())));
+            shared.write().unwrap_or_else(PoisonError::into_inner).insert(key, found.clone());
+            found
+        });
+        self.dependencies.borrow_mut().extend(&found.1);
+        found.0.clone()
     }
 
     pub fn path_of(&self, file: FileId) -> &'a str {

@@ -222,7 +222,9 @@ impl<'a> Value<'a> {
                 }
             }
             if distinct.len() > MOST_OPTIONS {
-                return Self::Unknown;
+                distinct.truncate(MOST_OPTIONS);
+                distinct.push(Self::Unknown);
+                break;
             }
         }
         match distinct.len() {

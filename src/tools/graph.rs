@@ -110,7 +110,7 @@ fn language_stats(graph: &Graph) -> BTreeMap<&'static str, LanguageStats> {
         stats.resolved_calls += calls(Evidence::Resolved).count();
         stats.inferred_calls += links.inferred_calls as usize;
         stats.unresolved_calls += BTreeSet::from_iter(calls(Evidence::Guessed).map(site)).difference(&counted).count();
-        for site in links.unresolved.iter().filter(|site| site.kind == EdgeKind::Calls) {
+        for site in links.unresolved.iter().filter(|site| site.kind == EdgeKind::Calls && !site.is_inferred) {
             let may_be_ours = *is_declared.entry(&site.name).or_insert_with(|| graph.names().count(&site.name) > 0);
             *if may_be_ours { &mut stats.unresolved_calls } else { &mut stats.outside_calls } += 1;
         }

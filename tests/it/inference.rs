@@ -17,7 +17,7 @@ fn answers_follow_an_inferred_call_and_label_it() {
     );
     assert_has(
         &repo.ask(&["trail", "Store.save", "--direction", "in"]),
-        &["checkout (cart.py:1) (inferred)", "run (main.py:3)"],
+        &["`store.save(1)` (inferred)", "main.py:4 in run"],
     );
     assert_has(&repo.ask(&["impact", "Store.save"]), &["(inferred) checkout", "main.py"]);
     assert_has(&repo.ask(&["tests", "Store.save"]), &["tests/test_run.py"]);
@@ -40,6 +40,34 @@ fn an_inferred_call_breaks_no_rule_and_fails_no_change() {
     for (old, new) in [("(self, item)", "(self, item, key)"), ("def save", "def keep")] {
         repo.replace("store.py", old, new);
         assert_eq!(repo.run(&["validate", "--phase", "full", "--base", "HEAD"]).code, 0);
+    }
+}
+
+#[test]
+fn a_call_that_more_values_reach_than_are_kept_may_still_mean_another() {
+    let classes: String = (0..8).map(|n| format!("class C{n}(Base): pass\ngo(C{n}())\n")).collect();
+    let start =
+        "class Base:\n    def hit(self): pass\nclass Other:\n    def hit(self): pass\ndef go(x):\n    x.hit()\n";
+    let repo = Repo::new(&format!("--- a.py\n{start}{classes}def relay(y):\n    go(y)\nrelay(Other())\n"));
+    assert_has(&repo.ask(&["card", "Base.hit"]), &["1 inferred, 0 unresolved"]);
+    assert_has(&repo.ask(&["card", "Other.hit"]), &["0 resolved calls, 1 unresolved"]);
+}
+
+#[test]
+fn a_second_name_or_a_moved_prototype_method_fails_no_change() {
+    let repo = Repo::new(
+        "--- .ambit/rules.toml\n[[rule]]\nid = 'layers'\nwhy = 'Use the service.'\nforbid = { from = ['web.py'], to = ['db.py'] }\n\
+         --- db.py\ndef fetch(): pass\n--- service.py\nfrom db import fetch\nget_user = fetch\n--- web.py\nimport service\n\
+         --- b.js\nfunction B() { this.k(); }\nB.prototype.k = function () {};\n",
+    );
+    repo.write("web.py", "import service\nservice.get_user()\n");
+    for moved in [
+        "function k() {}\nB.prototype.k = k;",
+        "B.prototype.k = require('later')(1);",
+        "Object.assign(B.prototype, require('more'));",
+    ] {
+        repo.write("b.js", format!("function B() {{ this.k(); }}\n{moved}\n"));
+        assert_eq!(repo.run(&["validate", "--phase", "full", "--base", "HEAD"]).code, 0, "{moved}");
     }
 }
 

@@ -129,7 +129,7 @@ impl Extractor<'_> {
             _ if name.contains(' ') || !(last.starts_with(char::is_uppercase) || name.contains('/')) => ExprId::NULL,
             _ => {
                 let class = (self.language.lowering.documented_class)(self, name);
-                self.push(Expr::Documented { class })
+                self.push(Expr::Suggested { class })
             }
         }
     }

@@ -31,6 +31,9 @@ impl Extractor<'_> {
         self.name_routers();
         self.assign_keys();
         self.publish_members();
+        for (decl, draft) in self.facts.decls.iter_mut().zip(&self.drafts) {
+            decl.last_line = draft.symbol.lines.end;
+        }
         let Facts { bindings, names, references, exprs, .. } = &mut self.facts;
         if let Some(open) = &self.open_names {
             for binding in bindings.iter_mut().filter(|binding| binding.scope == DeclId::FILE) {

@@ -42,7 +42,12 @@ impl Extractor<'_> {
 
     /// Records that a value is put into a container.
     pub fn fills(&mut self, container: ExprId, value: ExprId) {
-        if self.is_telling(value) {
+        const DEEPEST: usize = 3;
+        let inner = |&value: &ExprId| match self.facts[value] {
+            Expr::Builtin { arguments, .. } => self.facts.list(arguments).last().copied(),
+            _ => None,
+        };
+        if std::iter::successors(Some(value), inner).nth(DEEPEST).is_none() && self.is_telling(value) {
             let contents = self.builtin(facts::CONTENTS, &[value]);
             self.also_holds(container, contents);
         }
@@ -91,15 +96,16 @@ impl Extractor<'_> {
         }
     }
 
-    /// Notes that a test has asked whether a local is of a class, or of one of several.
-    pub fn tested_for(&mut self, used: ExprId, class: ExprId) {
+    /// Notes that `test` has asked whether a local is of a class, or of one of several.
+    pub fn tested_for(&mut self, test: Syn, used: ExprId, class: ExprId) {
         let classes = match self.facts[class] {
             Expr::Tuple(classes) => self.facts.list(classes).to_vec(),
             _ => vec![class],
         };
-        let instances: Vec<_> = classes.into_iter().map(|class| self.instance(class, &[])).collect();
+        let instances: Vec<_> = classes.into_iter().map(|class| self.push(Expr::Suggested { class })).collect();
         let likely = self.either(&instances);
-        self.hint_local(used, likely);
+        let end = |branch: Syn| Some(self.places.offset_of(branch.text())? + branch.text().len());
+        self.narrow_local(used, likely, guarded_branch(test).and_then(end).unwrap_or(usize::MAX));
     }
 
     /// Notes that `delegate` probably answers for the members that a type lacks.
@@ -118,4 +124,11 @@ impl Extractor<'_> {
             }
         }
     }
+}
+
+/// The branch that runs if a test holds. A test that is negated, or that has no branch, holds for the code after it.
+fn guarded_branch(test: Syn) -> Option<Syn> {
+    let is_negation = |node: &Syn| ["not_operator", "unary", "unless"].iter().any(|kind| node.kind().starts_with(kind));
+    let branch = |node| Syn::field(node, "consequence").or(Syn::field(node, "body"));
+    test.ancestors().take_while(|around| !is_negation(around)).find_map(branch)
 }

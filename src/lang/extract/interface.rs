@@ -55,7 +55,7 @@ fn expression_hashes(facts: &Facts) -> Vec<u64> {
         let named = |name: NameId| names[name.index()];
         let parts = match *expr {
             Expr::Unknown | Expr::Null => [0, 0, 0],
-            Expr::Spread(value) | Expr::Documented { class: value } => [of(value), 0, 0],
+            Expr::Spread(value) | Expr::Suggested { class: value } => [of(value), 0, 0],
             Expr::Hinted { proved, likely } => [of(proved), of(likely), 0],
             Expr::Parameter { declared, function, name, position } => {
                 [of(declared), mix(decl(function), position.into()), named(name)]

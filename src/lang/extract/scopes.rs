@@ -36,6 +36,8 @@ struct Entry {
     branch: usize,
     /// What else the variable probably holds, or `NULL`.
     likely: ExprId,
+    /// What a test has shown it to be, and the offset where that stops holding.
+    narrowed: Option<(ExprId, usize)>,
 }
 
 /// A name that a declaration further down may still capture.
@@ -131,7 +133,8 @@ impl Extractor<'_> {
     }
 
     pub fn local(&mut self, name: &str, value: ExprId, kind: Local) {
-        let entry = Entry { name: self.intern(name), value, kind, branch: self.branch, likely: ExprId::NULL };
+        let entry =
+            Entry { name: self.intern(name), value, kind, branch: self.branch, likely: ExprId::NULL, narrowed: None };
         self.scopes[self.scope].locals.push(entry);
     }
 
@@ -144,19 +147,37 @@ impl Extractor<'_> {
             }
             return false;
         };
-        let entry = Entry { name, value, kind: Local::Assigned, branch: self.branch, likely: ExprId::NULL };
+        let entry =
+            Entry { name, value, kind: Local::Assigned, branch: self.branch, likely: ExprId::NULL, narrowed: None };
         self.scopes[scope].locals.push(entry);
         true
     }
 
     /// Notes that the local which `used` reads probably holds `likely` from here on. Does nothing for other expressions.
     pub fn hint_local(&mut self, used: ExprId, likely: ExprId) {
-        let Ok(found) = self.local_uses.binary_search_by_key(&used, |&(expr, _)| expr) else { return };
-        let name = self.local_uses[found].1;
-        let Some(scope) = self.scope_holding(name, Want::Value) else { return };
-        let Some(latest) = self.scopes[scope].locals.iter().rposition(|entry| entry.name == name) else { return };
-        let likely = self.either(&[self.scopes[scope].locals[latest].likely, likely]);
-        self.scopes[scope].locals[latest].likely = likely;
+        if let Some((scope, latest)) = self.latest_entry(used) {
+            self.scopes[scope].locals[latest].likely = self.either(&[self.scopes[scope].locals[latest].likely, likely]);
+        }
+    }
+
+    /// The same, for the uses that are written before an offset. It replaces what an earlier test has shown.
+    pub(super) fn narrow_local(&mut self, used: ExprId, likely: ExprId, until: usize) {
+        if let Some((scope, latest)) = self.latest_entry(used) {
+            self.scopes[scope].locals[latest].narrowed = Some((likely, until));
+        }
+    }
+
+    fn latest_entry(&self, used: ExprId) -> Option<(usize, usize)> {
+        let (_, name) = self.local_uses[self.local_uses.binary_search_by_key(&used, |&(expr, _)| expr).ok()?];
+        let scope = self.scope_holding(name, Want::Value)?;
+        Some((scope, self.scopes[scope].locals.iter().rposition(|entry| entry.name == name)?))
+    }
+
+    /// An entry's value with its hints, for a use that is written so.
+    fn with_hints(&mut self, value: ExprId, entry: &Entry, written: &str) -> ExprId {
+        let narrowed = entry.narrowed.filter(|&(_, until)| self.places.offset_of(written).is_some_and(|at| at < until));
+        let value = self.hinted(value, entry.likely);
+        self.hinted(value, narrowed.map_or(ExprId::NULL, |(likely, _)| likely))
     }
 
     /// Whether the innermost scope already has a local of this name.
@@ -198,7 +219,7 @@ impl Extractor<'_> {
         let name = self.intern(written);
         let found_in = self.scope_holding(name, want);
         let meaning = match found_in {
-            Some(scope) => self.local_value(scope, name, want),
+            Some(scope) => self.local_value(scope, name, want, written),
             None => Expr::Name { name, scope: self.scope_decl(), want },
         };
         let expr = self.push_named(meaning, written);
@@ -212,7 +233,7 @@ impl Extractor<'_> {
         expr
     }
 
-    fn local_value(&mut self, scope: usize, name: NameId, want: Want) -> Expr {
+    fn local_value(&mut self, scope: usize, name: NameId, want: Want, written: &str) -> Expr {
         let entries = self.scopes[scope].locals.iter().rev().filter(|entry| self.fits(entry, name, want));
         let declaration = entries.clone().find(|entry| entry.kind != Local::Assigned);
         if let Some(fixed) =
@@ -225,7 +246,7 @@ impl Extractor<'_> {
                 Some(latest) => self.push(Expr::Typed { declared, origin: latest.value }),
                 None => declared,
             };
-            return Expr::Local(self.hinted(held, latest.map_or(ExprId::NULL, |latest| latest.likely)));
+            return Expr::Local(latest.map_or(held, |latest| self.with_hints(held, &latest, written)));
         }
         let mut possible = Vec::new();
         for entry in entries {
@@ -237,7 +258,8 @@ impl Extractor<'_> {
         match possible[..] {
             [only] if only.kind == Local::Alias => self.facts[only.value],
             _ => {
-                let values: Vec<_> = possible.iter().map(|entry| self.hinted(entry.value, entry.likely)).collect();
+                let values: Vec<_> =
+                    possible.iter().map(|entry| self.with_hints(entry.value, entry, written)).collect();
                 Expr::Local(self.either(&values))
             }
         }

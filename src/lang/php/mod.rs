@@ -79,7 +79,7 @@ const ROLES: Roles = &[
     ("assignment_expression", Role::Hook(assignment)),
     ("anonymous_function arrow_function", Role::Closure(declarations::function)),
     ("variadic_unpacking variadic_placeholder", Role::Spread),
-    ("array_creation_expression", Role::Sequence("array")),
+    ("array_creation_expression", Role::Hook(array)),
     ("null", Role::Null),
     ("string encapsed_string", Role::Text),
     ("integer float boolean", Role::Literal("int")),
@@ -104,11 +104,30 @@ fn variable(x: &mut Extractor, node: Syn) -> ExprId {
     if node.text() == "$this" { x.this() } else { x.name(node.text(), Want::Value) }
 }
 
+/// `[$object, "name"]` and `[Type::class, "name"]` may stand for a method.
+fn array(x: &mut Extractor, node: Syn) -> ExprId {
+    let elements = x.values(node.children());
+    let element = x.either(&elements);
+    let array = x.builtin("array", &[element]);
+    let mut parts = node.children().map(|element| element.first().filter(|_| element.children().count() == 1));
+    let (Some(Some(holder)), Some(Some(name)), None) = (parts.next(), parts.next(), parts.next()) else { return array };
+    let of = match holder.first() {
+        _ if !name.kind().ends_with("string") => return array,
+        _ if holder.text() == "$this" => elements[0],
+        Some(class) if holder.text().ends_with("::class") => path(x, class, Want::Type),
+        _ => return array,
+    };
+    let method = x.member(of, name.unquoted(), Want::Callable);
+    let method = x.likely(method);
+    x.refer(method, name.line(), Usage::Read);
+    x.hinted(array, method)
+}
+
 fn binary(x: &mut Extractor, node: Syn) -> ExprId {
     match (node.field_text("operator"), node.field("left"), node.field("right")) {
         ("instanceof", Some(value), Some(class)) => {
             let (value, class) = (x.value(value), x.named(class, Want::Type, Usage::Read));
-            x.tested_for(value, class);
+            x.tested_for(node, value, class);
             ExprId::UNKNOWN
         }
         _ => x.operands(node, "??"),
@@ -127,6 +146,15 @@ fn for_each(x: &mut Extractor, node: Syn) {
     let collection = x.value_of(node.first());
     let element = x.project(collection, Projection::Element);
     let element = x.documented_variable(element, each.map_or("", Syn::text), node.line());
+    let first_line = node.inside("body").next().map_or(0, Syn::line);
+    let is_documented = x
+        .text_above(first_line.saturating_sub(1))
+        .lines()
+        .next_back()
+        .zip(each)
+        .is_some_and(|(above, each)| above.contains(each.text()));
+    let element =
+        if is_documented { x.documented_variable(element, each.map_or("", Syn::text), first_line) } else { element };
     // The variable outlives the loop.
     x.branching(|x| {
         x.pattern(each, element);

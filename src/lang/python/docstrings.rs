@@ -19,9 +19,14 @@ pub fn types(_: &Extractor, function: Syn, _: u32) -> Vec<Documented> {
         ]
         .map(fixed_pattern)
     });
-    let first = function.inside("body").next().and_then(Syn::first).filter(|node| node.is("string"));
+    // A class's docstring often describes the parameters of its constructor.
+    let class =
+        function.ancestors().find(|it| it.is("class_definition")).filter(|_| function.field_text("name") == "__init__");
+    let docstrings = [Some(function), class].into_iter().filter_map(|owner| owner?.inside("body").next()?.first());
     let (mut found, mut is_result_next) = (Vec::new(), false);
-    for line in first.into_iter().flat_map(|docstring| docstring.unquoted().lines()).map(str::trim) {
+    for line in
+        docstrings.filter(|node| node.is("string")).flat_map(|docstring| docstring.unquoted().lines()).map(str::trim)
+    {
         if line.is_empty() || line.starts_with("---") {
             continue;
         }

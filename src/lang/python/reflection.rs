@@ -8,7 +8,7 @@ pub fn notice(x: &mut Extractor, node: Syn, call: ExprId) -> ExprId {
     let Some(callee) = node.field("function") else { return call };
     let literal = |position| node.inside("arguments").nth(position).filter(is_name).map(Syn::unquoted);
     match (callee.text(), &x.arguments_of(call)[..]) {
-        ("isinstance", &[value, class]) => x.tested_for(value, class),
+        ("isinstance", &[value, class]) => x.tested_for(node, value, class),
         ("getattr", &[of, _, ..]) if let Some(name) = literal(1) => {
             let member = x.member(of, name, Want::Value);
             return x.hinted(call, member);

@@ -13,7 +13,7 @@ pub fn binary(x: &mut Extractor, node: Syn) -> ExprId {
             x.likely(container)
         }
         ("===", &[class, value]) => {
-            x.tested_for(value, class);
+            x.tested_for(node, value, class);
             ExprId::UNKNOWN
         }
         ("&&" | "and", &[_, right]) => x.likely(right),
@@ -48,9 +48,9 @@ pub fn choice(x: &mut Extractor, node: Syn) -> ExprId {
     let (mut subject, mut results) = (ExprId::UNKNOWN, Vec::new());
     for part in node.children() {
         let classes = part.fields("pattern").filter_map(Syn::first);
-        for class in classes.filter(|class| matches!(class.kind(), "constant" | "scope_resolution")) {
-            let (class, _) = x.unreferred(class, Want::Value);
-            x.tested_for(subject, class);
+        for written in classes.filter(|class| matches!(class.kind(), "constant" | "scope_resolution")) {
+            let (class, _) = x.unreferred(written, Want::Value);
+            x.tested_for(written, subject, class);
         }
         match (x.value(part), part.field_name()) {
             (value, "value") => subject = value,
@@ -79,11 +79,19 @@ pub fn result_with_block(x: &mut Extractor, verb: &str, call: ExprId, block: Exp
 }
 
 /// Records what a call that has been lowered tells inference, and returns its value.
-pub fn notice(x: &mut Extractor, verb: &str, call: ExprId, given: &[Argument]) -> ExprId {
+pub fn notice(x: &mut Extractor, node: Syn, verb: &str, call: ExprId, given: &[Argument]) -> ExprId {
     let (receiver, arguments) = (x.facts.receiver_of(call), x.arguments_of(call));
+    // `each(&:name)` calls that method of each element.
+    let block = given.last().filter(|(_, last)| last.is("block_argument")).and_then(|(_, block)| block.first());
+    if let Some(name) = block.filter(|name| name.is("simple_symbol")) {
+        let element = x.project(receiver, Projection::Element);
+        let element = x.likely(element);
+        let method = x.member(element, symbol_name(name), Want::Callable);
+        x.refer(method, name.line(), Usage::IndirectCall);
+    }
     let named = given.first().filter(|(_, name)| name.is("simple_symbol")).map(|&(_, name)| symbol_name(name));
     match (verb, &arguments[..], named) {
-        ("is_a?" | "kind_of?" | "instance_of?", &[class], _) => x.tested_for(receiver, class),
+        ("is_a?" | "kind_of?" | "instance_of?", &[class], _) => x.tested_for(node, receiver, class),
         ("call", _, _) => x.passes(receiver, &arguments),
         ("method", _, Some(name)) => {
             let method = x.member(receiver, name, Want::Callable);

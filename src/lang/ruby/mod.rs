@@ -160,7 +160,7 @@ fn call(x: &mut Extractor, node: Syn) -> ExprId {
         });
         return flows::result_with_block(x, verb, result, closure);
     }
-    flows::notice(x, verb, result, &given)
+    flows::notice(x, node, verb, result, &given)
 }
 
 fn send(x: &mut Extractor, receiver: Option<Syn>, name: Syn, given: &[Argument]) -> ExprId {

@@ -23,6 +23,10 @@ pub fn call(x: &mut Extractor, node: Syn) -> ExprId {
         {
             let call = x.call(Some(callee), node.field("arguments"));
             let arguments = x.arguments_of(call);
+            let is_method = !matches!(x.facts[x.facts.receiver_of(call)], Expr::Unknown | Expr::Name { .. });
+            if is_method || (arguments.len() < 2 && callee.text() != "Object.create") {
+                return call;
+            }
             let sources = x.either(&arguments);
             if let [target, _, ..] = arguments[..] {
                 x.also_holds(target, sources);

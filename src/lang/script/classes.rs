@@ -50,8 +50,8 @@ pub fn field(x: &mut Extractor, node: Syn) {
     if x.facts[owner].kind == SymbolKind::Anonymous && x.symbol(owner).name.is_empty() {
         return x.bind_in(owner, name.unquoted(), declared, Visibility::Open);
     }
-    let field =
-        x.datum(owner, SymbolKind::Field, name, if written.is_some() { declared } else { held }, written.is_some());
+    let held = if written.is_some() { x.hinted(declared, held) } else { held };
+    let field = x.datum(owner, SymbolKind::Field, name, held, written.is_some());
     decorate(x, field, node);
 }
 

@@ -155,7 +155,7 @@ fn binary(x: &mut Extractor, node: Syn) -> ExprId {
         ("||" | "??", operands) => x.either(operands),
         ("&&", &[_, right]) => right,
         ("instanceof", &[value, class]) => {
-            x.tested_for(value, class);
+            x.tested_for(node, value, class);
             x.builtin("number", &[])
         }
         _ => x.builtin("number", &[]),

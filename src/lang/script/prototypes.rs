@@ -46,7 +46,9 @@ pub fn this(x: &mut Extractor, node: Syn) -> ExprId {
 
 /// Lowers an assignment that adds functions to a prototype or an object, or that gives a prototype its base.
 pub fn assignment(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId> {
-    let Some(class) = prototype_owner(left) else { return attached_function(x, left, right) };
+    let Some(class) = prototype_owner(left) else {
+        return attached_function(x, left, right).or_else(|| attached_value(x, left, right));
+    };
     let base = match right.field_text("function") {
         "Object.create" => right.inside("arguments").next().and_then(|base| base.field("object")),
         _ => right.field("constructor"),
@@ -68,6 +70,10 @@ pub fn call(x: &mut Extractor, call: Syn) -> bool {
     };
     match (call.field_text("function"), prototype_owner(first)) {
         ("Object.assign", Some(class)) if second.is("object") => add_members(x, class, second),
+        ("Object.assign", Some(class)) => {
+            let (extension, mixin) = (x.extension_of(class), x.value(second));
+            x.decl(extension).supers.push(mixin);
+        }
         ("Object.setPrototypeOf", Some(class)) if let Some(base) = second.field("object") => inherit(x, class, base),
         ("util.inherits", None) if first.is("identifier") => inherit(x, first, second),
         _ => return false,
@@ -121,4 +127,13 @@ fn attached_function(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId>
         x.fills(holder, function);
     }
     Some(function)
+}
+
+/// `Type.prototype.name = value` gives the instances a member that is no symbol.
+fn attached_value(x: &mut Extractor, left: Syn, right: Syn) -> Option<ExprId> {
+    let class = prototype_owner(left.field("object")?).filter(|_| !x.is_test_code())?;
+    x.value(class);
+    let (extension, value) = (x.extension_of(class), x.value(right));
+    x.bind_in(extension, left.field_text("property"), value, Visibility::Open);
+    Some(value)
 }

@@ -93,7 +93,11 @@ pub fn assertion(x: &mut Extractor, node: Syn) -> ExprId {
     };
     let asserted = x.annotation(written);
     let value = x.value_as(value, asserted);
-    if written.is_none() || node.is("satisfies_expression") { value } else { asserted }
+    if written.is_none() || node.is("satisfies_expression") {
+        return value;
+    }
+    let is_table = node.children().any(|part| matches!(part.kind(), "object" | "array"));
+    if is_table { x.hinted(asserted, value) } else { asserted }
 }
 
 pub fn generics(node: Syn) -> Vec<Generic> {

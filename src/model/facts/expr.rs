@@ -142,8 +142,8 @@ pub enum Expr {
         name: NameId,
         position: u8,
     },
-    /// A value of a class that a comment names, and that the file need not import.
-    Documented {
+    /// A value of a class that a comment or a test suggests. The file need not import it.
+    Suggested {
         class: ExprId,
     },
 }

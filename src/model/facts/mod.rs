@@ -89,8 +89,9 @@ pub struct Decl {
     pub name: NameId,
     pub kind: SymbolKind,
     pub parent: DeclId,
-    /// Where its name is written. Other files do not depend on it.
+    /// Where its name is written, and where it ends. Other files do not depend on these.
     pub line: u32,
+    pub last_line: u32,
     pub traits: Traits,
     pub generics: Vec<ExprId>,
     pub parameters: Vec<Parameter>,

@@ -6,8 +6,10 @@
 use rustc_hash::FxHashMap;
 
 use super::giving::owner_of_members;
+use super::slots::DOUBT;
 use crate::model::facts::{CONTENTS, Expr, ExprId, Reference, Usage, Want};
-use crate::model::{Edge, Evidence};
+use crate::model::{Edge, EdgeKind, Evidence, Links, Unresolved};
+use crate::resolve::links::sort_and_deduplicate;
 use crate::resolve::value::{DefId, Value};
 use crate::resolve::{Resolver, prefer};
 
@@ -16,16 +18,44 @@ const MOST_GUESSES: usize = 4;
 const MOST_MEMBERS_COMPARED: usize = 16;
 
 /// For each value that the file takes members of, the expressions that do.
-pub type MembersUsed = FxHashMap<ExprId, Vec<ExprId>>;
+type MembersUsed = FxHashMap<ExprId, Vec<ExprId>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Unknown,
+    Doubtful,
+    Inferred,
+}
 
 impl<'a> Resolver<'a> {
-    pub(super) fn inferred_edges(&mut self, reference: &Reference, used: &mut Option<MembersUsed>) -> Vec<Edge> {
-        let (from, mut edges) = (self.node(self.own(reference.from)), Vec::new());
-        for (def, evidence) in self.inferred_targets(reference, used) {
-            let (kinds, to) = (self.edge_kinds(reference, def), self.node(def));
-            edges.extend(kinds.iter().map(|&kind| Edge { evidence, ..Edge::new(kind, from, to, reference.line) }));
+    /// Links the references at these positions, and takes those that are inferred beyond doubt off the unresolved ones.
+    pub(super) fn link_inferred(&mut self, positions: &[u32], links: &mut Links) {
+        // Two calls on one line may share an entry, and then the less sure one decides.
+        let (mut outcomes, mut used) = (FxHashMap::<Unresolved, Outcome>::default(), None);
+        for &position in positions {
+            let reference = &self.facts.references[position as usize];
+            let (from, mut outcome) = (self.node(self.own(reference.from)), Outcome::Unknown);
+            self.slots_read = 0;
+            for (def, evidence) in self.inferred_targets(reference, &mut used) {
+                let (kinds, to) = (self.edge_kinds(reference, def), self.node(def));
+                links
+                    .edges
+                    .extend(kinds.iter().map(|&kind| Edge { evidence, ..Edge::new(kind, from, to, reference.line) }));
+                if evidence == Evidence::Inferred && !kinds.is_empty() {
+                    outcome = if self.slots_read & DOUBT == 0 { Outcome::Inferred } else { Outcome::Doubtful };
+                }
+            }
+            if let Some(unresolved) = self.unresolved(reference, from) {
+                outcomes.entry(unresolved).and_modify(|known| *known = outcome.min(*known)).or_insert(outcome);
+            }
         }
-        edges
+        links.unresolved.retain_mut(|unresolved| {
+            let outcome = outcomes.get(unresolved).copied().unwrap_or(Outcome::Unknown);
+            unresolved.is_inferred = outcome != Outcome::Unknown;
+            links.inferred_calls += u32::from(unresolved.is_inferred && unresolved.kind == EdgeKind::Calls);
+            outcome != Outcome::Inferred
+        });
+        sort_and_deduplicate(links);
     }
 
     fn inferred_targets(&mut self, reference: &Reference, used: &mut Option<MembersUsed>) -> Vec<(DefId, Evidence)> {
@@ -48,6 +78,7 @@ impl<'a> Resolver<'a> {
         if let Some(agreed) = self.agreed(&meaning, &targets, name) {
             return inferred(vec![agreed]);
         }
+        self.slots_read |= DOUBT;
         let fitting = self.fitting_receivers(of, used);
         let narrowed = self.infer_member(&fitting, name, want);
         let mut likeliest = self.targets_among(reference, &narrowed);

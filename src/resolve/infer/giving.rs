@@ -189,8 +189,7 @@ impl<'a> Resolver<'a> {
         };
         self.put(Slot::Argument(function, passed), value, given);
         if let Some(name) = name {
-            self.put(Slot::Namesakes(Some(function.file), name), value, given);
-            self.put(Slot::Namesakes(None, name), value, given);
+            self.put(Slot::Namesakes(function.file, name), value, given);
         }
     }
 

@@ -17,16 +17,17 @@ mod giving;
 mod reading;
 mod slots;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::giving::{Given, Source};
 pub use self::slots::{Inferring, SlotMask, Slots};
-use super::links::sort_and_deduplicate;
 use super::{Resolution, Resolver, Snapshot};
-use crate::model::{Contribution, EdgeKind, FileId, Key, Seen, Unresolved};
+use crate::model::{Contribution, FileId, Key, Seen};
 
 /// A value is followed through at most this many slots.
-pub const ROUNDS: u8 = 20;
+pub const ROUNDS: u8 = 18;
+/// Tests depend on the product far more than it does on them. So they wait for it, and are evaluated less often.
+const FIRST_ROUND_OF_TESTS: u8 = ROUNDS - 2;
 
 /// One file's state between rounds.
 #[derive(Default)]
@@ -35,6 +36,7 @@ pub struct Inference {
     open_references: Vec<u32>,
     /// What may have more to give, each with the slots that its last evaluation read.
     open_sources: Vec<(Source, SlotMask)>,
+    first_round: u8,
     slots_read: FxHashSet<Key>,
     given: FxHashSet<(Key, Seen)>,
     /// In order of their rounds.
@@ -58,6 +60,7 @@ impl Resolver<'_> {
             return Inference::default();
         }
         let (mut inference, mut given) = (Inference { open_references, ..Inference::default() }, Given::new());
+        inference.first_round = if self.facts.is_test { FIRST_ROUND_OF_TESTS } else { 1 };
         self.give_classes(&mut given);
         for source in self.sources() {
             if !self.give(source, &mut given) {
@@ -72,10 +75,14 @@ impl Resolver<'_> {
 impl Resolution {
     /// Runs one round for a file that has run all earlier ones. Only what read a slot that has just changed is evaluated.
     pub fn infer(&mut self, snapshot: &dyn Snapshot, slots: &dyn Slots, file: FileId, round: u8) {
-        let changed = self.inference.slots_read.iter().filter(|&&slot| slots.has_changed(slot, round - 1));
-        let changed =
-            changed.fold(if round == 1 { SlotMask::MAX } else { 0 }, |mask, &slot| mask | slots::mask_of(slot));
-        if changed == 0 || self.inference.open_sources.is_empty() {
+        let Inference { open_sources, first_round, slots_read, .. } = &self.inference;
+        if open_sources.is_empty() || round < *first_round {
+            return;
+        }
+        let changed = slots_read.iter().filter(|&&slot| slots.has_changed(slot, round - 1));
+        let changed = changed
+            .fold(if round == *first_round { SlotMask::MAX } else { 0 }, |mask, &slot| mask | slots::mask_of(slot));
+        if changed == 0 {
             return;
         }
         self.with_resolver(snapshot, Inferring::new(slots, round), file, |resolver, Self { inference, .. }| {
@@ -85,7 +92,7 @@ impl Resolution {
                 resolver.give(*source, &mut given);
                 *read = resolver.slots_read;
             }
-            inference.open_sources.retain(|&(_, read)| read != 0);
+            inference.open_sources.retain(|&(_, read)| read & !slots::DOUBT != 0);
             inference.record(given, round);
         });
     }
@@ -93,31 +100,9 @@ impl Resolution {
     /// Adds the inferred edges to the links, after the last round.
     pub fn conclude(&mut self, snapshot: &dyn Snapshot, slots: &dyn Slots, file: FileId) {
         if !self.inference.open_references.is_empty() {
-            self.with_resolver(
-                snapshot,
-                Inferring::new(slots, ROUNDS + 1),
-                file,
-                |resolver, Self { inference, links, .. }| {
-                    // Two calls on one line may share an entry, which stays unless both are inferred.
-                    let (mut is_inferred, mut members_used) = (FxHashMap::<Unresolved, bool>::default(), None);
-                    for &position in &inference.open_references {
-                        let reference = &resolver.facts.references[position as usize];
-                        let edges = resolver.inferred_edges(reference, &mut members_used);
-                        if let Some(unresolved) =
-                            resolver.unresolved(reference, resolver.node(resolver.own(reference.from)))
-                        {
-                            *is_inferred.entry(unresolved).or_insert(true) &=
-                                edges.iter().any(|edge| !edge.is_guessed());
-                        }
-                        links.edges.extend(edges);
-                    }
-                    let inferred =
-                        links.unresolved.extract_if(.., |unresolved| is_inferred.get(unresolved) == Some(&true));
-                    links.inferred_calls =
-                        inferred.filter(|unresolved| unresolved.kind == EdgeKind::Calls).count() as u32;
-                    sort_and_deduplicate(links);
-                },
-            );
+            self.with_resolver(snapshot, Inferring::new(slots, ROUNDS + 1), file, |resolver, resolution| {
+                resolver.link_inferred(&resolution.inference.open_references, &mut resolution.links)
+            });
         }
         self.dependencies.extend(self.inference.slots_read.drain());
     }

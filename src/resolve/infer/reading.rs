@@ -4,7 +4,7 @@
 //! and then only if its values are few.
 
 use super::giving::owner_of_members;
-use super::slots::{Passed, Slot};
+use super::slots::{DOUBT, Passed, Slot};
 use crate::lang::policy::Operator;
 use crate::model::facts::{ANY_MEMBER, CONTENTS, DELEGATES, Expr, ExprId, NO_POSITION, Want};
 use crate::model::{FileId, SymbolKind};
@@ -55,17 +55,36 @@ impl<'a> Resolver<'a> {
         match expr {
             Expr::Spread(value) => self.value(file, value),
             Expr::Hinted { proved, likely } => known([self.value(file, proved), self.value(file, likely)]),
-            Expr::Parameter { declared, function, name, position } => {
+            Expr::Typed { declared, origin } => {
                 let declared = self.value(file, declared);
-                if self.is_settled(&declared) {
+                let is_table = matches!(facts[origin], Expr::Builtin { .. } | Expr::Instance { .. });
+                if is_table || !self.is_settled(&declared) {
+                    known([declared, self.value(file, origin)])
+                } else {
+                    declared
+                }
+            }
+            Expr::Parameter { declared: written, function, name, position } => {
+                let (declared, function, name) =
+                    (self.value(file, written), DefId { file, decl: function }, &facts[name]);
+                if self.is_settled(&declared) && !facts.is_hinted(written) {
                     return declared;
                 }
-                known([declared, self.passed_to(DefId { file, decl: function }, &facts[name], position)])
+                let is_typed = self.is_settled(&declared);
+                let passed = known([declared, self.passed_to(function, name, position)]);
+                let is_ours = |option: &Value| owner_of_members(option).is_some() || !option.parts().is_empty();
+                if is_typed || name.is_empty() || passed.options().iter().any(is_ours) {
+                    return passed;
+                }
+                known([passed, self.passed_to_namesakes(function, name, position)])
             }
-            Expr::Documented { class } => {
+            Expr::Suggested { class } => {
+                self.slots_read |= DOUBT;
                 let meaning = self.meaning(file, class, Want::Type);
+                let is_out_of_scope = meaning == Value::Missing || self.starts_unbound(file, class);
                 let instance = self.instantiate(meaning, Default::default());
-                let Some(name) = facts.written_name(class).filter(|_| instance.type_def().is_none()) else {
+                let Some(name) = facts.written_name(class).filter(|_| is_out_of_scope && instance.type_def().is_none())
+                else {
                     return instance;
                 };
                 match self.read(Slot::Class(name)) {
@@ -75,6 +94,14 @@ impl<'a> Resolver<'a> {
             }
             _ => Value::Unknown,
         }
+    }
+
+    /// Whether the first name of a dotted one is not in scope.
+    fn starts_unbound(&mut self, file: FileId, mut path: ExprId) -> bool {
+        while let Expr::Member { of, .. } = self.tracker.tables(file)[path] {
+            path = of;
+        }
+        matches!(self.meaning(file, path, Want::Type), Value::Unbound(_))
     }
 
     fn passed_to(&mut self, function: DefId, name: &'a str, position: u8) -> Value<'a> {
@@ -93,13 +120,14 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        let (direct, method) = (known(values), self.tracker.name(function));
-        if !direct.is_unknown() || name.is_empty() {
-            return direct;
-        }
+        known(values)
+    }
+
+    fn passed_to_namesakes(&mut self, function: DefId, name: &'a str, position: u8) -> Value<'a> {
+        let method = self.tracker.name(function);
         let loose = [Passed::At(position), Passed::As(name)].map(|passed| Slot::LooseArgument(method, passed));
-        let namesakes = [Some(function.file), None].map(|file| Slot::Namesakes(file, name));
-        let mut values = loose.into_iter().chain(namesakes).map(|slot| self.read_loosely(slot));
+        let mut values =
+            loose.into_iter().chain([Slot::Namesakes(function.file, name)]).map(|slot| self.read_loosely(slot));
         values.find(|value| !value.is_unknown()).unwrap_or_default()
     }
 
@@ -120,7 +148,9 @@ impl<'a> Resolver<'a> {
                 return Value::Unknown;
             }
         }
-        known([value])
+        let value = known([value]);
+        self.slots_read |= if value.is_unknown() { 0 } else { DOUBT };
+        value
     }
 
     /// The methods of the same name in the supertypes of a method's type, nearest first.
@@ -244,7 +274,14 @@ impl<'a> Resolver<'a> {
     /// A function from outside that is given one of the repository's probably returns a wrapper of it.
     pub fn wrapped_function(&mut self, arguments: Arguments<'_, 'a>) -> Option<Value<'a>> {
         let (true, Arguments::Written(file, list)) = (self.is_inferring, arguments) else { return None };
-        let first = self.value(file, *self.tracker.tables(file).list(list).first()?);
+        let facts = self.tracker.tables(file);
+        let may_be_function = |&&first: &&ExprId| {
+            !matches!(
+                facts[facts.unwrapped(first)],
+                Expr::Builtin { .. } | Expr::Parameter { .. } | Expr::Project { .. }
+            )
+        };
+        let first = self.value(file, *facts.list(list).first().filter(may_be_function)?);
         first.is_named().then_some(first)
     }
 

@@ -17,7 +17,7 @@ const LONGEST_TUPLE: usize = 8;
 
 /// What all files have given to the slots.
 pub trait Slots: Sync {
-    /// Calls `found` with each value that the slot got before this round.
+    /// Calls `found` with each value that the slot got before this round, and with `Doubt` if it is full.
     fn read(&self, slot: Key, round: u8, found: &mut dyn FnMut(&Seen));
     /// Whether the slot got a new value in this round.
     fn has_changed(&self, slot: Key, round: u8) -> bool;
@@ -25,10 +25,13 @@ pub trait Slots: Sync {
 }
 
 /// A set of slots, as one bit for each. Slots that share a bit only cause a needless evaluation.
-pub type SlotMask = u64;
+pub type SlotMask = u128;
+
+/// The bit that no slot has. It marks what rests on a full slot, a slot that goes by a name, or a mere suggestion.
+pub const DOUBT: SlotMask = 1 << 127;
 
 pub fn mask_of(slot: Key) -> SlotMask {
-    1 << (slot.0 % 64)
+    1 << (slot.0 % 127)
 }
 
 /// How an argument finds its parameter.
@@ -53,8 +56,8 @@ pub enum Slot<'n> {
     Class(&'n str),
     /// An argument of the calls of a method of this name whose receiver is not known.
     LooseArgument(&'n str, Passed<'n>),
-    /// What is passed to the parameters of this name: of one file's functions, or of all.
-    Namesakes(Option<FileId>, &'n str),
+    /// What is passed to the parameters of this name in one file.
+    Namesakes(FileId, &'n str),
     /// What is stored in members of this name that no type declares.
     UndeclaredMember(&'n str),
     /// What is stored in any member of this name.
@@ -64,7 +67,7 @@ pub enum Slot<'n> {
 pub struct Inferring<'a> {
     slots: &'a dyn Slots,
     round: u8,
-    read: FxHashMap<Key, Value<'a>>,
+    read: FxHashMap<Key, (Value<'a>, SlotMask)>,
 }
 
 impl<'a> Inferring<'a> {
@@ -100,9 +103,7 @@ impl<'a> Resolver<'a> {
             Slot::Subtypes(base) => Key::slot(3, of(base), &[]),
             Slot::Class(name) => Key::slot(4, family, name.as_bytes()),
             Slot::LooseArgument(method, passed) => argument(5, family.interface(method), passed),
-            Slot::Namesakes(file, name) => {
-                Key::slot(6, file.map_or(family, |file| of(DefId::file(file))), name.as_bytes())
-            }
+            Slot::Namesakes(file, name) => Key::slot(6, of(DefId::file(file)), name.as_bytes()),
             Slot::UndeclaredMember(name) => Key::slot(7, family, name.as_bytes()),
             Slot::Result(function) => Key::slot(9, of(function), &[]),
             Slot::AnyMember(name) => Key::slot(8, family, name.as_bytes()),
@@ -112,17 +113,19 @@ impl<'a> Resolver<'a> {
     /// The union of a slot's values, which is `Null` if it has none.
     pub(super) fn read(&mut self, slot: Slot) -> Value<'a> {
         let key = self.key_of(slot);
-        self.slots_read |= mask_of(key);
         let Some(Inferring { slots, round, read }) = &self.inferring else { return Value::Null };
-        if let Some(known) = read.get(&key) {
-            return known.clone();
-        }
-        let mut values = Vec::new();
-        slots.read(key, *round, &mut |seen| values.push(self.value_of_seen(*slots, seen)));
-        let value = Value::either(values);
+        let (value, mask) = read.get(&key).cloned().unwrap_or_else(|| {
+            let (mut values, mut mask) = (Vec::new(), mask_of(key));
+            slots.read(key, *round, &mut |seen| {
+                mask |= if *seen == Seen::Doubt { DOUBT } else { 0 };
+                values.push(self.value_of_seen(*slots, seen));
+            });
+            (Value::either(values), mask)
+        });
         if let Some(inferring) = &mut self.inferring {
-            inferring.read.insert(key, value.clone());
+            inferring.read.entry(key).or_insert_with(|| (value.clone(), mask));
         }
+        self.slots_read |= mask;
         value
     }
 
@@ -130,6 +133,7 @@ impl<'a> Resolver<'a> {
         let def = |id| slots.declaration(id).map(|(file, decl)| DefId { file, decl });
         let value = match *seen {
             Seen::Outside => Some(Value::Outside(self.policy.top_type, Rc::default())),
+            Seen::Doubt => None,
             Seen::Instance(id) => def(id).map(Value::instance),
             Seen::Class(id) => def(id).map(|class| Value::Class(Rc::new(Value::instance(class)))),
             Seen::Function(id, is_bound) => {
@@ -157,13 +161,14 @@ impl<'a> Resolver<'a> {
             | Slot::Member(def, _)
             | Slot::Subtypes(def)
             | Slot::Result(def) => Some(def.file),
-            Slot::Namesakes(file, _) => file,
+            Slot::Namesakes(file, _) => Some(file),
             _ => None,
         };
         let takes_doubles = owner.is_some_and(|file| self.tracker.header(file).is_test);
         let mut found = Vec::new();
         self.describe(value, takes_doubles, DEEPEST_CONTAINER, &mut found);
         if !found.is_empty() {
+            found.extend((self.slots_read & DOUBT != 0).then_some(Seen::Doubt));
             let key = self.key_of(slot);
             given.extend(found.into_iter().map(|seen| (key, seen)));
         }
@@ -203,7 +208,6 @@ impl<'a> Resolver<'a> {
                 found.push(Seen::Function(self.tracker.type_id(function), named.on_instance))
             }
             Value::Scope(module) if is_kept(self, *module) => found.push(Seen::Module(self.tracker.type_id(*module))),
-            Value::Outside("", _) => {}
             Value::Outside(..) | Value::Tuple(_) => {
                 let container =
                     if let Value::Outside(name, _) = value { self.policy.library.container(name) } else { Some("") };
