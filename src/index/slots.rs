@@ -1,6 +1,7 @@
 //! The slots of inference during a refresh: what the stored index holds, less what the files that are being resolved
 //! gave before, plus what they give now.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -138,8 +139,8 @@ impl Slots for SlotTable<'_> {
         });
     }
 
-    fn has_changed(&self, slot: Key, round: u8) -> bool {
-        self.with_history(slot, |history| history.of_round(round).next().is_some())
+    fn has_changed(&self, slot: Key, rounds: Range<u8>) -> bool {
+        self.with_history(slot, |history| history.0.iter().any(|(round, _)| rounds.contains(round)))
     }
 
     fn declaration(&self, id: TypeId) -> Option<(FileId, DeclId)> {

@@ -28,6 +28,9 @@ use crate::model::{Contribution, FileId, Key, Seen};
 pub const ROUNDS: u8 = 18;
 /// Tests depend on the product far more than it does on them. So they wait for it, and are evaluated less often.
 const FIRST_ROUND_OF_TESTS: u8 = ROUNDS - 2;
+/// A file rests for a round for each so many sources that it has evaluated, and so takes many changes at once.
+const SOURCES_IN_A_ROUND: usize = 40;
+const LONGEST_REST: usize = 3;
 
 /// One file's state between rounds.
 #[derive(Default)]
@@ -36,7 +39,9 @@ pub struct Inference {
     open_references: Vec<u32>,
     /// What may have more to give, each with the slots that its last evaluation read.
     open_sources: Vec<(Source, SlotMask)>,
-    first_round: u8,
+    /// The round in which it last looked at the slots, and the first in which it will again.
+    last_round: u8,
+    next_round: u8,
     slots_read: FxHashSet<Key>,
     given: FxHashSet<(Key, Seen)>,
     /// In order of their rounds.
@@ -60,7 +65,7 @@ impl Resolver<'_> {
             return Inference::default();
         }
         let (mut inference, mut given) = (Inference { open_references, ..Inference::default() }, Given::new());
-        inference.first_round = if self.facts.is_test { FIRST_ROUND_OF_TESTS } else { 1 };
+        inference.next_round = if self.facts.is_test { FIRST_ROUND_OF_TESTS } else { 1 };
         self.give_classes(&mut given);
         for source in self.sources() {
             if !self.give(source, &mut given) {
@@ -75,25 +80,29 @@ impl Resolver<'_> {
 impl Resolution {
     /// Runs one round for a file that has run all earlier ones. Only what read a slot that has just changed is evaluated.
     pub fn infer(&mut self, snapshot: &dyn Snapshot, slots: &dyn Slots, file: FileId, round: u8) {
-        let Inference { open_sources, first_round, slots_read, .. } = &self.inference;
-        if open_sources.is_empty() || round < *first_round {
+        let Inference { open_sources, next_round, last_round, slots_read, .. } = &mut self.inference;
+        if open_sources.is_empty() || round < *next_round {
             return;
         }
-        let changed = slots_read.iter().filter(|&&slot| slots.has_changed(slot, round - 1));
-        let changed = changed
-            .fold(if round == *first_round { SlotMask::MAX } else { 0 }, |mask, &slot| mask | slots::mask_of(slot));
+        let changed = slots_read.iter().filter(|&&slot| slots.has_changed(slot, *last_round..round));
+        let changed =
+            changed.fold(if *last_round == 0 { SlotMask::MAX } else { 0 }, |mask, &slot| mask | slots::mask_of(slot));
+        *last_round = round;
         if changed == 0 {
             return;
         }
         self.with_resolver(snapshot, Inferring::new(slots, round), file, |resolver, Self { inference, .. }| {
             let mut given = Given::new();
+            let mut evaluated = 0;
             for (source, read) in inference.open_sources.iter_mut().filter(|(_, read)| read & changed != 0) {
+                evaluated += 1;
                 resolver.slots_read = 0;
                 resolver.give(*source, &mut given);
                 *read = resolver.slots_read;
             }
             inference.open_sources.retain(|&(_, read)| read & !slots::DOUBT != 0);
             inference.record(given, round);
+            inference.next_round = ROUNDS.min(round + 1 + (evaluated / SOURCES_IN_A_ROUND).min(LONGEST_REST) as u8);
         });
     }
 

@@ -54,7 +54,10 @@ impl<'a> Resolver<'a> {
         let facts = self.tracker.tables(file);
         match expr {
             Expr::Spread(value) => self.value(file, value),
-            Expr::Hinted { proved, likely } => known([self.value(file, proved), self.value(file, likely)]),
+            Expr::Hinted { proved, likely } => match (self.value(file, proved), self.value(file, likely)) {
+                (proved, Value::Foreign(_) | Value::Unbound(_)) => proved,
+                (proved, likely) => known([proved, likely]),
+            },
             Expr::Typed { declared, origin } => {
                 let declared = self.value(file, declared);
                 let is_table = matches!(facts[origin], Expr::Builtin { .. } | Expr::Instance { .. });

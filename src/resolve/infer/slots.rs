@@ -1,5 +1,6 @@
 //! The slots, and the form in which their values are stored.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -19,8 +20,8 @@ const LONGEST_TUPLE: usize = 8;
 pub trait Slots: Sync {
     /// Calls `found` with each value that the slot got before this round, and with `Doubt` if it is full.
     fn read(&self, slot: Key, round: u8, found: &mut dyn FnMut(&Seen));
-    /// Whether the slot got a new value in this round.
-    fn has_changed(&self, slot: Key, round: u8) -> bool;
+    /// Whether the slot got a new value in one of these rounds.
+    fn has_changed(&self, slot: Key, rounds: Range<u8>) -> bool;
     fn declaration(&self, id: TypeId) -> Option<(FileId, DeclId)>;
 }
 
