@@ -21,7 +21,7 @@ fn answers_follow_an_inferred_call_and_label_it() {
     );
     assert_has(&repo.ask(&["impact", "Store.save"]), &["(inferred) checkout", "main.py"]);
     assert_has(&repo.ask(&["tests", "Store.save"]), &["tests/test_run.py"]);
-    assert_has(&repo.ask(&["context", "change Store.save", "--intent", "modify"]), &["1 inferred"]);
+    assert_has(&repo.ask(&["context", "save an item", "--probe", "callers:Store.save"]), &["1 inferred"]);
     let python = &repo.json(&["graph", "stats"])["languages"]["python"];
     assert_eq!([&python["resolved_calls"], &python["inferred_calls"], &python["unresolved_calls"]], [3, 1, 0]);
     assert!(!repo.ask(&["graph", "export"]).contains("inferred"));
