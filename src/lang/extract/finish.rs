@@ -34,6 +34,7 @@ impl Extractor<'_> {
         for (decl, draft) in self.facts.decls.iter_mut().zip(&self.drafts) {
             decl.last_line = draft.symbol.lines.end;
         }
+        self.attribute_outer_closures();
         let Facts { bindings, names, references, exprs, .. } = &mut self.facts;
         if let Some(open) = &self.open_names {
             for binding in bindings.iter_mut().filter(|binding| binding.scope == DeclId::FILE) {

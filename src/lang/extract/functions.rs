@@ -42,7 +42,11 @@ impl Extractor<'_> {
         }
         let generics_owner =
             if function.generics.is_empty() { scope } else { self.declare(SymbolKind::Anonymous, "", node, node) };
+        let earlier_references = self.facts.references.len();
         let (frame, result) = self.inside_function(None, generics_owner, function);
+        if self.container().is_some() && (self.owner == DeclId::FILE || self.language.lowering.is_dynamic) {
+            self.outer_closures.push((earlier_references..self.facts.references.len(), node.line()));
+        }
         self.closure_type(&frame.parameters.iter().map(|parameter| parameter.value).collect::<Vec<_>>(), result)
     }
 

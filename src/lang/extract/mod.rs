@@ -23,6 +23,8 @@ mod types;
 mod variables;
 mod walk;
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 pub use calls::Argument;
@@ -89,6 +91,8 @@ pub struct Extractor<'a> {
     pub outline: Outline,
     /// The only names that a glob import takes from this file, if it lists them.
     pub open_names: Option<Vec<NameId>>,
+    /// The references in each closure that stands outside all functions, with its line.
+    outer_closures: Vec<(Range<usize>, u32)>,
     /// Hooks that run before each test beside or below them.
     test_hooks: Vec<DeclId>,
     /// How many macro bodies the walk is inside.
@@ -132,6 +136,7 @@ impl<'a> Extractor<'a> {
             published: Vec::new(),
             outline: Outline::default(),
             open_names: None,
+            outer_closures: Vec::new(),
             test_hooks: Vec::new(),
             macro_depth: 0,
         };

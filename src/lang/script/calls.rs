@@ -53,7 +53,24 @@ pub fn call(x: &mut Extractor, node: Syn) -> ExprId {
             x.project(call, Projection::Await)
         }
         ("non_null_expression", ..) => x.call(callee.first(), node.field("arguments")),
-        _ => x.call(Some(callee), node.field("arguments")),
+        _ => {
+            let call = x.call(Some(callee), node.field("arguments"));
+            notice_lazy_import(x, call, node.line());
+            call
+        }
+    }
+}
+
+/// A call such as `lazy(() => import("./Page"))` probably uses the module's default export.
+fn notice_lazy_import(x: &mut Extractor, call: ExprId, line: u32) {
+    let Expr::Call { arguments, .. } = x.facts[call] else { return };
+    if let Some(&first) = x.facts.list(arguments).first()
+        && let Expr::Closure { result, .. } = x.facts[first]
+        && matches!(x.facts[result], Expr::Module(_))
+    {
+        let default = x.member(result, "default", Want::Value);
+        let likely = x.likely(default);
+        x.refer(likely, line, Usage::Read);
     }
 }
 

@@ -270,8 +270,13 @@ impl<'a> Resolver<'a> {
     pub fn any_member(&mut self, of: &Value<'a>, operator: Operator) -> Option<Value<'a>> {
         let owner = owner_of_members(of)
             .filter(|_| self.is_inferring && matches!(operator, Operator::Index | Operator::Element))?;
-        let listed = self.binding(owner, ANY_MEMBER, Want::Value, Access::ByName)?;
-        Some(known([self.value_behind(listed), self.read(Slot::Member(owner, ANY_MEMBER))]))
+        let mut values = Vec::new();
+        for layer in &self.mro(owner).layers {
+            if let Some(listed) = self.binding(layer.scope, ANY_MEMBER, Want::Value, Access::ByName) {
+                values.extend([self.value_behind(listed), self.read(Slot::Member(layer.scope, ANY_MEMBER))]);
+            }
+        }
+        (!values.is_empty()).then(|| known(values))
     }
 
     /// A function from outside that is given one of the repository's probably returns a wrapper of it.
