@@ -24,7 +24,7 @@ pub struct Linked {
     /// The resolver panicked.
     pub has_failed: bool,
     /// What the stored index has from it.
-    pub stored: Vec<Contribution>,
+    stored: Vec<Contribution>,
 }
 
 impl Linked {

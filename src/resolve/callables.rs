@@ -6,7 +6,7 @@ use super::links::Target;
 use super::value::{DefId, Value};
 use crate::lang::policy::{Brackets, Operator};
 use crate::model::SymbolKind;
-use crate::model::facts::{DeclId, Expr, Reference, Usage, Want};
+use crate::model::facts::{DeclId, Expr, Reference, Usage, Variables, Want};
 
 impl<'a> Resolver<'a> {
     /// The function or class that a value is, or the method that calling it runs.
@@ -63,9 +63,9 @@ impl<'a> Resolver<'a> {
     }
 
     /// The variable in whose first value a function or class is named, as in a dispatch table.
-    pub fn table_around(&self, reference: &Reference, named: DefId, variables: &[DeclId]) -> Option<DefId> {
+    pub fn table_around(&self, reference: &Reference, named: DefId, variables: &Variables) -> Option<DefId> {
         let (facts, kind) = (self.facts, self.kind(named));
-        let variable = *variables[..variables.partition_point(|&decl| facts[decl].line <= reference.line)].last()?;
+        let variable = variables.around(reference.line)?;
         let is_value = matches!(
             facts[reference.expr],
             Expr::Name { want: Want::Value, .. } | Expr::Member { want: Want::Value, .. }
@@ -74,8 +74,7 @@ impl<'a> Resolver<'a> {
             kind == SymbolKind::Class && is_value && self.language.is_dynamic() && reference.from == DeclId::FILE;
         let is_function = matches!(kind, SymbolKind::Function | SymbolKind::Method)
             && self.policy.calls.brackets == Brackets::Required;
-        let is_inside = reference.line <= facts[variable].last_line
-            && self.node(self.own(facts[variable].parent)) == self.node(self.own(reference.from));
+        let is_inside = self.node(self.own(facts[variable].parent)) == self.node(self.own(reference.from));
         (reference.usage == Usage::Read && is_inside && (is_function || is_class_entry)).then(|| self.own(variable))
     }
 }

@@ -127,7 +127,7 @@ impl<'a> Resolver<'a> {
             let parameter = &decl.parameters[position.min(decl.parameters.len() - 1)];
             let wanted = self.value(choice.def.file, parameter.value);
             let wanted = self.substitute(&wanted, &choice.substitution);
-            let is_deduced = self.is_type_parameter(&wanted);
+            let is_deduced = self.type_parameter(&wanted).is_some();
             deduced = (deduced.0 + usize::from(is_deduced), deduced.1 + usize::from(self.is_generic(&wanted)));
             let cost = match () {
                 // A class's own parameter is fixed already, though not known here.
@@ -142,19 +142,15 @@ impl<'a> Resolver<'a> {
         Some(Candidate { choice, decl, fits, deduced })
     }
 
-    fn is_type_parameter(&self, value: &Value) -> bool {
-        value.type_def().is_some_and(|def| self.kind(def) == SymbolKind::TypeParameter)
-    }
-
     fn cost(&mut self, given: &Value<'a>, wanted: &Value<'a>, table: &ImplicitConversions) -> Cost {
         let is_enum = |value: &Value| value.type_def().is_some_and(|def| self.kind(def) == SymbolKind::Enum);
         let (own, other) = (standard_name(given, table), standard_name(wanted, table));
         let is_pointer = |name| table.pointers.contains(&name);
-        if self.is_type_parameter(given) {
+        if self.type_parameter(given).is_some() {
             return UNKNOWN;
         }
         match (given.type_def(), wanted.type_def()) {
-            _ if self.is_type_parameter(wanted) && !given.is_unknown() => (Exact, Exact),
+            _ if self.type_parameter(wanted).is_some() && !given.is_unknown() => (Exact, Exact),
             (Some(def), Some(base)) if def == base => self.cost_of_parts(given, wanted, table),
             (Some(_), Some(_)) if is_enum(given) && is_enum(wanted) => IMPOSSIBLE,
             (Some(_), None) if is_enum(given) && other == table.enumerator => (Promoted, Impossible),

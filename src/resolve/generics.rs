@@ -16,7 +16,7 @@ const DEEPEST_TYPE: u32 = 6;
 const MOST_PARAMETERS: usize = 32;
 
 impl<'a> Resolver<'a> {
-    fn type_parameter(&self, value: &Value<'a>) -> Option<DefId> {
+    pub fn type_parameter(&self, value: &Value<'a>) -> Option<DefId> {
         match value {
             Value::Instance(def, _) if self.kind(*def) == SymbolKind::TypeParameter => Some(*def),
             _ => None,

@@ -10,7 +10,7 @@ use super::calls::Arguments;
 use super::value::{DefId, Value};
 use crate::lang::names;
 use crate::lang::policy::{Brackets, Conversions, Namesakes};
-use crate::model::facts::{DeclId, Expr, ExprId, List, Reference, Usage, Want};
+use crate::model::facts::{Expr, ExprId, List, Reference, Usage, Variables, Want};
 use crate::model::{Edge, EdgeKind, Evidence, Links, Node, Registration, SymbolKind, Unresolved};
 use crate::text::is_among;
 
@@ -35,9 +35,7 @@ impl<'a> Resolver<'a> {
     pub fn link(&mut self) -> (Links, Vec<u32>) {
         let (mut links, mut open) = (Links::default(), Vec::new());
         let mut callees = Callees::default();
-        let mut variables: Vec<DeclId> =
-            self.facts.decl_ids().filter(|&decl| self.facts[decl].kind.is_data()).collect();
-        variables.sort_by_key(|&decl| self.facts[decl].line);
+        let variables = Variables::of(self.facts, SymbolKind::is_data);
         let is_import = |reference: &&Reference| matches!(reference.usage, Usage::Import | Usage::TypeImport);
         for (position, reference) in self.facts.references.iter().enumerate() {
             if !is_import(&reference) && !self.link_reference(reference, &variables, &mut callees, &mut links) {
@@ -106,7 +104,7 @@ impl<'a> Resolver<'a> {
     fn link_reference(
         &mut self,
         reference: &Reference,
-        variables: &[DeclId],
+        variables: &Variables,
         callees: &mut Callees,
         links: &mut Links,
     ) -> bool {

@@ -50,6 +50,11 @@ impl Source {
         self.line_starts.len() as u32
     }
 
+    /// The line that holds an offset in `text()`.
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
     /// The lines with their line breaks. Lines past the end are empty.
     pub fn slice(&self, lines: Lines) -> &str {
         let offset = |index: u32| self.line_starts.get(index as usize).copied().unwrap_or(self.text.len());

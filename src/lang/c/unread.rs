@@ -9,18 +9,17 @@ use super::{ROOT, conditions, prepare, preprocessor};
 use crate::lang::prelude::*;
 
 pub fn record(x: &mut Extractor) {
-    let code = x.text_above(u32::MAX);
+    let (source, code) = (x.source, x.source.text());
     let Reading { tokens: all, mut unread, disabled, .. } = prepare::read(code);
-    let breaks: Vec<usize> = code.match_indices('\n').map(|(at, _)| at).collect();
-    let line = |at: usize| breaks.partition_point(|&end| end < at) as u32 + 1;
+    let line = |at: usize| source.line_at(at);
     let lines = |range: &Range<usize>| Lines::new(line(range.start), line(range.end));
     // A template such as `lexer.in.cc` is built only by way of the file that is made from it.
     let is_left_out = conditions::names_other_system(x.path) || paths::file_name(x.path).contains(".in.");
-    let mut is_disabled = vec![is_left_out; breaks.len() + 2];
+    let mut is_disabled = vec![is_left_out; source.line_count() as usize + 2];
     for Lines { start, end } in disabled.iter().filter(|range| !range.is_empty()).map(lines) {
         is_disabled[start as usize..=end as usize].fill(true);
     }
-    let mut owners = vec![DeclId::FILE; breaks.len() + 2];
+    let mut owners = vec![DeclId::FILE; source.line_count() as usize + 2];
     x.decl(DeclId::FILE).traits.is_cfg_disabled = is_left_out;
     for decl in x.facts.decl_ids().skip(1) {
         let Symbol { kind, name_line, lines: Lines { start, end }, .. } = *x.symbol(decl);

@@ -13,6 +13,12 @@ impl Extractor<'_> {
         self.hinted(ExprId::UNKNOWN, likely)
     }
 
+    /// Records a use of a symbol that only inference may link. Returns a value that probably is that symbol.
+    pub fn likely_use(&mut self, symbol: ExprId, line: u32) -> ExprId {
+        let likely = self.likely(symbol);
+        self.refer(likely, line, Usage::Read)
+    }
+
     /// Whether a value may be, or hold, one of the repository's.
     pub fn is_telling(&self, value: ExprId) -> bool {
         match self.facts[value] {

@@ -49,7 +49,7 @@ use crate::text::Source;
 pub struct Extractor<'a> {
     language: &'static Language,
     pub path: &'a str,
-    source: &'a Source,
+    pub source: &'a Source,
     places: Places<'a>,
     hashed_text: Option<String>,
     /// Where each name, member and module among `facts.exprs` is written.

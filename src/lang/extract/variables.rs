@@ -44,13 +44,10 @@ impl Extractor<'_> {
 
     /// Makes a variable own the references in the closures of its first value, as in a table of lambdas.
     pub(super) fn attribute_outer_closures(&mut self) {
-        let is_variable =
-            |decl: &Decl| matches!(decl.kind, SymbolKind::Variable | SymbolKind::Constant | SymbolKind::Field);
-        let mut variables: Vec<DeclId> = self.facts.decl_ids().filter(|&decl| is_variable(&self.facts[decl])).collect();
-        variables.sort_by_key(|&decl| self.facts[decl].line);
+        let is_variable = |kind| matches!(kind, SymbolKind::Variable | SymbolKind::Constant | SymbolKind::Field);
+        let variables = facts::Variables::of(&self.facts, is_variable);
         for (references, line) in std::mem::take(&mut self.outer_closures) {
-            let above = variables[..variables.partition_point(|&decl| self.facts[decl].line <= line)].last();
-            let Some(&variable) = above.filter(|&&decl| line <= self.facts[decl].last_line) else { continue };
+            let Some(variable) = variables.around(line) else { continue };
             let holder = self.facts.enclosing(variable).skip(1).find(|&decl| !self.facts[decl].kind.is_hidden());
             for reference in
                 self.facts.references[references].iter_mut().filter(|reference| Some(reference.from) == holder)

@@ -118,8 +118,7 @@ fn array(x: &mut Extractor, node: Syn) -> ExprId {
         _ => return array,
     };
     let method = x.member(of, name.unquoted(), Want::Callable);
-    let method = x.likely(method);
-    x.refer(method, name.line(), Usage::Read);
+    let method = x.likely_use(method, name.line());
     x.hinted(array, method)
 }
 

@@ -95,8 +95,7 @@ pub fn notice(x: &mut Extractor, node: Syn, verb: &str, call: ExprId, given: &[A
         ("call", _, _) => x.passes(receiver, &arguments),
         ("method", _, Some(name)) => {
             let method = x.member(receiver, name, Want::Callable);
-            let likely = x.likely(method);
-            x.refer(likely, node.line(), Usage::Read);
+            x.likely_use(method, node.line());
             return x.hinted(call, method);
         }
         ("send" | "public_send" | "__send__", [_, rest @ ..], Some(name)) => {

@@ -69,8 +69,7 @@ fn notice_lazy_import(x: &mut Extractor, call: ExprId, line: u32) {
         && matches!(x.facts[result], Expr::Module(_))
     {
         let default = x.member(result, "default", Want::Value);
-        let likely = x.likely(default);
-        x.refer(likely, line, Usage::Read);
+        x.likely_use(default, line);
     }
 }
 

@@ -77,7 +77,7 @@ fn refer_from_markup(x: &mut Extractor, root: Syn) {
     for name in bound.flat_map(|names| text::terms::words(names.as_str())) {
         known.remove(name);
     }
-    let (text, mut line, mut counted) = (x.text_above(u32::MAX), 1, 0);
+    let text = x.source.text();
     let (scripts, styles) = (scripts(text), text.find("\n<style").unwrap_or(text.len()));
     let is_markup = |at: usize| {
         !scripts.iter().any(|script| script.contains(&at)) && (at < styles || text[styles..at].contains("</style>"))
@@ -91,7 +91,7 @@ fn refer_from_markup(x: &mut Extractor, root: Syn) {
             None => NAME.find_iter(&found[0]).map(|name| (start + name.start(), name.as_str())).collect(),
         };
         for (at, written) in names {
-            line += text[std::mem::replace(&mut counted, at)..at].matches('\n').count() as u32;
+            let line = x.source.line_at(at);
             let spelt = written.trim_end_matches('(');
             let name: String =
                 if found.get(1).is_some() { spelt.split('-').map(text::capitalised).collect() } else { spelt.into() };

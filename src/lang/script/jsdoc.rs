@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::lang::prelude::*;
 use crate::text::fixed_pattern;
 
-/// A type's name, which may start with `import("…")`.
+/// A type that is named through its module, as `import("./cart").Cart` is.
 static NAME: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r#"import\(\s*['"]([^'"\n]+)['"]\s*\)((?:\.\w+)*)"#));
 
 pub fn class(x: &mut Extractor, written: &str) -> ExprId {
@@ -27,9 +27,8 @@ pub fn imports(x: &mut Extractor, root: Syn) {
     if !text.contains("/**") {
         return;
     }
-    let mut lines = LineCounter { text, at: 0, line: 1 };
     for tag in TAG.captures_iter(text) {
-        let (line, (whole, [kind])) = (lines.line_at(tag.get_match().start()), tag.extract());
+        let (line, (whole, [kind])) = (x.source.line_at(tag.get_match().start()), tag.extract());
         for name in NAME.captures_iter(whole) {
             let module = x.module(name.extract::<2>().1[0]);
             x.refer(module, line, Usage::TypeImport);
@@ -40,9 +39,8 @@ pub fn imports(x: &mut Extractor, root: Syn) {
             x.bind(defined, class, Visibility::Named);
         }
     }
-    let mut lines = LineCounter { text, at: 0, line: 1 };
     for tag in IMPORT.captures_iter(text) {
-        let (line, (_, [names, spec])) = (lines.line_at(tag.get_match().start()), tag.extract());
+        let (line, (_, [names, spec])) = (x.source.line_at(tag.get_match().start()), tag.extract());
         let module = x.module(spec);
         x.refer(module, line, Usage::TypeImport);
         let (default, named) = names.split_once('{').unwrap_or((names, ""));
@@ -55,19 +53,5 @@ pub fn imports(x: &mut Extractor, root: Syn) {
             };
             x.bind(bound, imported, Visibility::Local);
         }
-    }
-}
-
-/// Finds the lines of rising offsets, reading the text once.
-struct LineCounter<'t> {
-    text: &'t str,
-    at: usize,
-    line: u32,
-}
-
-impl LineCounter<'_> {
-    fn line_at(&mut self, offset: usize) -> u32 {
-        self.line += self.text[std::mem::replace(&mut self.at, offset)..offset].matches('\n').count() as u32;
-        self.line
     }
 }

@@ -6,6 +6,7 @@
 mod expr;
 mod names;
 mod ranges;
+mod variables;
 
 use std::ops::Index;
 
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use self::expr::*;
 pub use self::names::*;
 pub use self::ranges::NameRanges;
+pub use self::variables::Variables;
 use super::{Key, SymbolKey, SymbolKind};
 
 /// Defines ids, each of which indexes one table of `Facts`.

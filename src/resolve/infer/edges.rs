@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::giving::owner_of_members;
 use super::slots::DOUBT;
-use crate::model::facts::{CONTENTS, Expr, ExprId, Reference, Usage, Want};
+use crate::model::facts::{CONTENTS, Expr, ExprId, NameId, Reference, Usage, Want};
 use crate::model::{Edge, EdgeKind, Evidence, Links, Unresolved};
 use crate::resolve::links::sort_and_deduplicate;
 use crate::resolve::value::{DefId, Value};
@@ -17,8 +17,8 @@ use crate::resolve::{Resolver, prefer};
 const MOST_GUESSES: usize = 4;
 const MOST_MEMBERS_COMPARED: usize = 16;
 
-/// For each value that the file takes members of, the expressions that do.
-type MembersUsed = FxHashMap<ExprId, Vec<ExprId>>;
+/// For each value that the file takes members of, the names of those members.
+type MembersUsed = FxHashMap<ExprId, Vec<NameId>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
@@ -132,12 +132,11 @@ impl<'a> Resolver<'a> {
         let facts = self.facts;
         let used = used.get_or_insert_with(|| {
             let mut used = MembersUsed::default();
-            for (id, expr) in (0..).map(ExprId).zip(&facts.exprs) {
+            for expr in &facts.exprs {
                 if let Expr::Member { of, name, .. } = *expr {
                     let members = used.entry(facts.unwrapped(of)).or_default();
-                    let is_new = || members.iter().all(|&known| facts.written_name(known) != Some(&facts[name]));
-                    if members.len() < MOST_MEMBERS_COMPARED && is_new() {
-                        members.push(id);
+                    if members.len() < MOST_MEMBERS_COMPARED && !members.contains(&name) {
+                        members.push(name);
                     }
                 }
             }
@@ -147,8 +146,8 @@ impl<'a> Resolver<'a> {
         let value = self.value(self.file, receiver);
         let count = |option: &Value<'a>| {
             let layers = owner_of_members(option).map(|owner| self.mro(owner));
-            let has = |member: &&ExprId| {
-                let name = facts.written_name(**member).unwrap_or_default();
+            let has = |member: &&NameId| {
+                let name = &facts[**member];
                 match &layers {
                     Some(mro) => mro.layers.iter().any(|layer| !self.tracker.bindings(layer.scope, name).is_empty()),
                     None => self.policy.is_standard(name),

@@ -70,10 +70,10 @@ impl<'a> Resolver<'a> {
             Expr::Parameter { declared: written, function, name, position } => {
                 let (declared, function, name) =
                     (self.value(file, written), DefId { file, decl: function }, &facts[name]);
-                if self.is_settled(&declared) && !facts.is_hinted(written) {
+                let is_typed = self.is_settled(&declared);
+                if is_typed && !facts.is_hinted(written) {
                     return declared;
                 }
-                let is_typed = self.is_settled(&declared);
                 let passed = known([declared, self.passed_to(function, name, position)]);
                 let is_ours = |option: &Value| owner_of_members(option).is_some() || !option.parts().is_empty();
                 if is_typed || name.is_empty() || passed.options().iter().any(is_ours) {

@@ -46,7 +46,7 @@ pub enum Passed<'n> {
 pub enum Slot<'n> {
     /// An argument of a function.
     Argument(DefId, Passed<'n>),
-    /// An argument that a function gives to the callback which it takes at the first position.
+    /// An argument that a function gives to a callback: by the callback's position, and then the argument's.
     CallbackArgument(DefId, u8, u8),
     /// What is stored in a member of a type or module.
     Member(DefId, &'n str),
